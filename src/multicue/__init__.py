@@ -1,0 +1,1 @@
+"""Label biomedical images by fusing several cues."""
