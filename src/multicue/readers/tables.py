@@ -1,0 +1,146 @@
+"""Tables as people save them: text in any usual encoding and separator, or a workbook."""
+
+import csv
+import io
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, zip_longest
+from pathlib import Path
+
+from multicue.errors import TableError
+from multicue.readers.cells import unprotect
+from multicue.readers.limits import MAX_TABLE_BYTES, MAX_TITLE_ROWS
+
+SEPARATORS = ",;\t|"
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+"""What spreadsheets and editors write. Among all encodings, a short table is often misjudged."""
+
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SHOWN_COLUMNS = 12
+
+Lines = Iterator[tuple[int, list[str]]]
+"""The cells of each row, with the number of the line on which it starts."""
+
+
+class TableRow(dict[str, str]):
+    """A row's cells by `column_key`, and the line on which it starts, from 1."""
+
+    def __init__(self, cells: Iterable[tuple[str, str]], line: int) -> None:
+        super().__init__(cells)
+        self.line = line
+
+
+class MissingColumnError(TableError):
+    """No row of the table names all the required columns."""
+
+    def __init__(self, message: str, missing: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.missing = missing
+
+
+def column_key(name: str) -> str:
+    """The form in which column names are compared."""
+    return " ".join(name.split()).casefold()
+
+
+def read_table(path: Path, required: Sequence[str]) -> list[TableRow]:
+    """The rows below the first one that names all `required` columns. Cells stay text; empty rows go."""
+    keys = {column_key(name) for name in required}
+    data = read_bytes(path)
+    readings = _sheets(data, path) if data.startswith((_ZIP, _OLE)) else _dialects(data, path)
+    headers = [(*_likeliest_header(lines, keys), lines) for lines in readings]
+    _, header, lines = max(headers, key=lambda found: found[0])
+    columns = [column_key(name) for name in header]
+    if missing := [name for name in required if column_key(name) not in columns]:
+        found = ", ".join([name.strip()[:40] for name in header if name.strip()][:_SHOWN_COLUMNS])
+        names = " or ".join(map(repr, missing))
+        raise MissingColumnError(f"{path} has no column {names}. Found: {found or 'nothing'}.", missing)
+    if repeated := [key for key, count in Counter(columns).items() if count > 1 and key in keys]:
+        raise TableError(f"{path} has more than one column {repeated[0]!r}. Rename or remove the others.")
+    return list(_rows(lines, columns, path))
+
+
+def read_bytes(path: Path) -> bytes:
+    """A table's file, if it is there and within the limit."""
+    try:
+        _check_size(path.stat().st_size, path)
+        return path.read_bytes()
+    except OSError as error:
+        raise TableError(f"{path} cannot be opened: {error.strerror}.") from None
+
+
+def _check_size(size: int, path: Path) -> None:
+    if size > MAX_TABLE_BYTES:
+        raise TableError(f"{path} holds {size:,} bytes; a table's limit is {MAX_TABLE_BYTES:,}. Split it.")
+
+
+def _likeliest_header(lines: Lines, keys: set[str]) -> tuple[tuple[int, int], list[str]]:
+    """Read up to the header. Returns how well it fits (required columns, then all columns) and its cells."""
+    best: tuple[tuple[int, int], list[str]] = ((0, 0), [])
+    try:
+        for _, cells in islice(lines, MAX_TITLE_ROWS + 1):
+            named = {column_key(cell) for cell in cells} - {""}
+            if (fit := (len(keys & named), len(named))) > best[0]:
+                best = fit, cells
+            if named and keys <= named:
+                break
+    except TableError:  # Quotes make no sense under the wrong separator.
+        pass
+    return best
+
+
+def _rows(lines: Lines, columns: list[str], path: Path) -> Iterator[TableRow]:
+    for line, cells in lines:
+        if any(cell.strip() for cell in cells[len(columns) :]):
+            raise TableError(
+                f"{path}, line {line}: {len(cells)} cells under {len(columns)} columns. "
+                "Put quotes around text that holds the separator."
+            )
+        if any(cell.strip() for cell in cells):
+            named = zip_longest(columns, cells, fillvalue="")
+            yield TableRow(((column, unprotect(cell)) for column, cell in named if column), line)
+
+
+def _dialects(data: bytes, path: Path) -> list[Lines]:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    if match is None:
+        raise TableError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8.")
+    return [_delimited(str(match), separator, path) for separator in SEPARATORS]
+
+
+def _delimited(text: str, separator: str, path: Path) -> Lines:
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise TableError(
+            f"{path}, line {line}: {error}. Close each quote, and double the quotes inside a quoted cell."
+        ) from None
+
+
+def _sheets(data: bytes, path: Path) -> list[Lines]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if data.startswith(_ZIP):
+            _check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()), path)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise TableError(f"{path} is not a workbook that can be read: {error}.") from None
+    return [enumerate(([_text(cell) for cell in row] for row in sheet), 1) for sheet in sheets or [[]]]
+
+
+def _text(cell: object) -> str:
+    """A workbook's cell as the spreadsheet shows it by default."""
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
