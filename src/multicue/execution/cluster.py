@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from distributed import Client, KilledWorker, SchedulerPlugin, WorkerPlugin, get_worker
 
@@ -32,7 +32,7 @@ class Cluster:
         self._address = address
         self._slots, self._counted = 0, float("-inf")
         try:
-            self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            self._client = cast(Any, Client)(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise UsageError(
                 f"No Dask scheduler answers at {address} ({error}). "

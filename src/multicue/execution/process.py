@@ -19,10 +19,8 @@ from queue import LifoQueue
 from typing import Any
 from uuid import uuid4
 
-import cloudpickle
-
 from multicue.errors import MulticueError
-from multicue.execution.serve import send
+from multicue.execution.serve import dumps, send
 
 ONE_THREAD = dict.fromkeys(
     (
@@ -42,7 +40,7 @@ GUARD = "import os, sys; sys.stdin.read(); os.kill(int(sys.argv[1]), 9)"
 
 @dataclass(frozen=True)
 class Job:
-    """A pickled task, the folder that its relative paths start from, and the seconds that a batch may take."""
+    """A pickled task, the folder that its relative paths start from, and the seconds a batch may take."""
 
     task: bytes = field(repr=False)
     folder: str
@@ -81,7 +79,7 @@ class Process:
         """
         self._load(job)
         try:
-            results: list[Any] = self._ask("batch", cloudpickle.dumps(batch), job)
+            results: list[Any] = self._ask("batch", dumps(batch), job)
         except _DiedError as death:
             if len(batch) == 1 and (again or isinstance(death, _HungError)):
                 return [Lost(str(death))]

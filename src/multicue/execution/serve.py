@@ -9,12 +9,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped, unused-ignore]
+
+dumps: Callable[[object], bytes] = cloudpickle.dumps
+"""Unlike `pickle`, it can send what a notebook or script defines."""
 
 
 def send(pipe: IO[bytes], kind: str, value: object) -> None:
     # Pickled whole before the first byte is written, so that a failure leaves the pipe usable.
-    pipe.write(cloudpickle.dumps((kind, value)))
+    pipe.write(dumps((kind, value)))
     pipe.flush()
 
 
@@ -52,7 +55,7 @@ def _portable(error: Exception) -> Exception:
     """The error with its traceback as a note, or a stand-in if it would not survive pickling."""
     trace = "In a worker process:\n" + "".join(traceback.format_exception(error))
     try:
-        pickle.loads(cloudpickle.dumps(error))
+        pickle.loads(dumps(error))
     except Exception:
         error = RuntimeError(repr(error))
     error.add_note(trace)

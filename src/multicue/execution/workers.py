@@ -8,11 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-import cloudpickle
-
 from multicue.errors import UsageError
 from multicue.execution.local import Local
 from multicue.execution.process import Job, Lost
+from multicue.execution.serve import dumps
 
 if TYPE_CHECKING:
     from multicue.execution.cluster import Cluster
@@ -88,7 +87,7 @@ class Workers:
         waiting = _batches(items)
         started: deque[tuple[list[Item], Callable[[], list[Any]]]] = deque()
         done = 0
-        with backend.running(Job(cloudpickle.dumps(task), str(Path.cwd()), self.time_limit)) as submit:
+        with backend.running(Job(dumps(task), str(Path.cwd()), self.time_limit)) as submit:
             while done < len(items):
                 room = max(0, BATCHES_AHEAD * backend.slots() - len(started))
                 started.extend((batch, submit(batch)) for batch in islice(waiting, room))
