@@ -14,6 +14,7 @@ from multicue.readers.formats import PMC_ID, Format
 from multicue.readers.limits import PER_SERIES
 from multicue.readers.source import Source
 from multicue.readers.tables import TableRow, read_table
+from multicue.readers.triage import triage
 
 PathName = str | os.PathLike[str]
 Input = PathName | Image | tuple[PathName | Image | None, str | None] | Source
@@ -34,7 +35,7 @@ def discover(
     if isinstance(inputs, str | os.PathLike | Image | Source):
         inputs = [inputs]
     sources = [source for number, item in enumerate(inputs, 1) for source in _expand(item, number)]
-    return with_unique_ids(sources)
+    return with_unique_ids(triage(sources, modalities, per_series, tag))
 
 
 def item_source(item: object, number: int) -> Source:
@@ -98,7 +99,7 @@ def _expand(item: object, number: int) -> list[Source]:
     if not is_foreign(source):
         return [source]
     try:
-        sources = [row_source(row, path) for row in read_table(path, ["image"])]
+        sources = [row_source(row, path) for row in read_table(path, ["image"], ["caption"])]
     except TableError as error:
         return [source.settled("error", f"{source.message} As a table: {error}")]
     return sources or [source.settled("skipped", "The table has no rows.")]

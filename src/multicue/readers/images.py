@@ -8,20 +8,33 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
+from PIL.ExifTags import Base as Tag
 
 from multicue.errors import ReadError
 from multicue.readers import tones
+from multicue.readers.deep import is_deep, read_deep
 from multicue.readers.formats import IMAGE_SIGNATURES
-from multicue.readers.limits import MAX_PAGES, MAX_PIXELS, check_pixels
+from multicue.readers.limits import MAX_FILE_PIXELS, MAX_PAGES, MAX_PIXELS, check_pixels
 
 Size = tuple[int, int]
 
 REDUCING_GAP = 2.0
 """Whole blocks are averaged down to this multiple of the final size, and only the rest is filtered."""
 
-_SIDEWAYS = {5, 6, 7, 8}
-"""The EXIF orientations that swap width and height."""
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+"""By EXIF orientation. Pillow's `exif_transpose` would turn the image before it is reduced."""
+
+_SIDEWAYS = (5, 6, 7, 8)
+_THUMBNAIL_OR_MASK = 0b101
 
 
 def decode(data: bytes, side: int | None) -> tuple[Image.Image, Size]:
@@ -48,18 +61,25 @@ def opened(file: Path | IO[bytes]) -> Iterator[Image.Image]:
 
 def page_frames(file: Image.Image) -> list[int]:
     """The frames that are pages: all of a TIFF's but its thumbnails, and the first of anything else."""
-    frames = [0]
+    frames, pixels = [0], 0
     if file.format != "TIFF":
         return frames
     with _decoding():
         for frame in range(1, MAX_PAGES + 1):
+            pixels += file.width * file.height
             try:
                 file.seek(frame)
             except EOFError:
-                return frames
-            if not file.getexif().get(ExifTags.Base.NewSubfileType, 0) & 0b101:  # Reduced copy, or mask.
+                break
+            if not file.getexif().get(Tag.NewSubfileType, 0) & _THUMBNAIL_OR_MASK:
                 frames.append(frame)
-    raise ReadError(f"The file has more than {MAX_PAGES} pages, which is the limit. Split it.")
+        else:
+            raise ReadError(f"The file has more than {MAX_PAGES} pages, which is the limit. Split it.")
+    if pixels > MAX_FILE_PIXELS:
+        raise ReadError(
+            f"The pages hold {pixels:,} pixels; the limit is {MAX_FILE_PIXELS:,}. Split the file."
+        )
+    return frames
 
 
 def is_animation(file: Image.Image) -> bool:
@@ -72,31 +92,33 @@ def read_page(file: Image.Image, side: int | None, frame: int = 0) -> tuple[Imag
     """One page of an open file, reduced to fit `side`, and its native size when upright."""
     with _decoding():
         file.seek(frame)
-        width, height = file.size
-        check_pixels(width, height)
-        if side is not None and max(file.size) > side:
-            file.draft(None, _fitted(file.size, side))
-        file.load()  # This turns a TIFF upright, and drops its orientation.
-        if file.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS:
-            width, height = height, width
-        return displayed(file, side), (width, height)
+        check_pixels(*file.size)
+        if is_deep(file):
+            return displayed(read_deep(file), side)
+        native = file.size
+        if side is not None and max(native) > side and file.draft(None, _fitted(native, side)):
+            return _displayed(file, side, native)
+        return displayed(file, side)
 
 
-def displayed(image: Image.Image, side: int | None) -> Image.Image:
-    """A copy of a Pillow image of any mode, as a viewer shows it, reduced to fit `side`."""
+def displayed(image: Image.Image, side: int | None) -> tuple[Image.Image, Size]:
+    """A copy of a Pillow image of any mode, reduced to fit `side`, and its native size when upright."""
     with _decoding():
-        shown = reduce(_eight_bit(ImageOps.exif_transpose(image)), side)
+        image.load()  # Pillow turns a TIFF upright here, and drops its orientation.
+        return _displayed(image, side, image.size)
+
+
+def _displayed(image: Image.Image, side: int | None, native: Size) -> tuple[Image.Image, Size]:
+    shown = reduce(_eight_bit(image), side)
+    orientation = image.getexif().get(Tag.Orientation)
+    shown = shown.transpose(_TURNS[orientation]) if orientation in _TURNS else shown.copy()
     shown.info = {}
-    return shown
+    return shown, (native[1], native[0]) if orientation in _SIDEWAYS else native
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
-        values = np.asarray(image)
-        greys = tones.stretch(values, *tones.implied_range(values))
-        if "transparency" in image.info:
-            greys[values == image.info["transparency"]] = 255
-        return Image.fromarray(greys)
+        return Image.fromarray(tones.eight_bit(np.asarray(image)))
     mode = "L" if image.mode in ("1", "L", "LA", "La") else "RGB"
     if not image.has_transparency_data:
         return image if image.mode == mode else image.convert(mode)

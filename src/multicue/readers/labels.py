@@ -1,107 +1,99 @@
 """Labelled images: from a table, a folder for each class, Label Studio, or lists in memory."""
 
-import logging
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from multicue.errors import UsageError
-from multicue.readers.discovery import Input, PathName, item_source, row_source, with_unique_ids
-from multicue.readers.folders import folder_sources
-from multicue.readers.source import Source
-from multicue.readers.spellings import common_spellings
-from multicue.readers.tables import TableRow, column_key, read_table
+from multicue.errors import TableError, UsageError
+from multicue.readers.discovery import Input, PathName, item_source, row_source
+from multicue.readers.folders import folder_sources, is_foreign
+from multicue.readers.label_studio import read_tasks
+from multicue.readers.limits import PER_SERIES
+from multicue.readers.rows import Labels, Origin, Row, checked
+from multicue.readers.tables import MissingColumnError, TableRow, column_key, read_table
+from multicue.records import UNKNOWN
 
-log = logging.getLogger(__name__)
-
-SHOWN = 5
-"""Faults of one kind that a message spells out."""
-
-
-@dataclass(frozen=True, slots=True)
-class Row:
-    """One labelled image. `labels` has no entry for an axis on which it is not labelled."""
-
-    source: Source
-    labels: dict[str, str]
-    group: str | None = None
-    fold: str | None = None
-    contains: tuple[str, ...] | None = None
-    line: int = 0
-    """Its line in a table; elsewhere its position, from 1."""
+OPTIONAL_COLUMNS = ("caption", "group", "fold", "contains", "source")
 
 
-@dataclass(frozen=True, slots=True)
-class Labels:
-    """The rows to learn from, and the sources that were left out, each with its reason."""
+def read_labels(
+    path: PathName,
+    columns: Sequence[str] = ("label",),
+    *,
+    nested: bool = False,
+    modalities: Collection[str] | None = None,
+    per_series: int | None = PER_SERIES,
+) -> Labels:
+    """Read a folder, a table or a Label Studio export, with one axis for each of `columns`.
 
-    axes: tuple[str, ...]
-    rows: list[Row]
-    skipped: list[Source] = field(default_factory=list)
-
-
-def read_labels(path: PathName, columns: Sequence[str] = ("label",), *, nested: bool = False) -> Labels:
-    """Read and check LABELS. Raises TableError, naming the rows, for what would spoil training."""
-    path, axes = Path(path), tuple(columns)
+    In a folder the class is the first level of subfolders or, if `nested`, all of them (`a/b/c`).
+    Raises TableError, naming the rows, for whatever would spoil training.
+    """
+    path = Path(path).expanduser()
+    axes = (columns,) if isinstance(columns, str) else tuple(columns)
     if path.is_dir():
-        rows = _folder_rows(path, axes, nested)
+        origin, rows = Origin(str(path), None), _folder_rows(path, axes, nested)
+    elif path.suffix.lower() == ".json":
+        origin, rows = Origin(str(path), "task"), [_row(row, axes, path) for row in read_tasks(path, axes)]
     else:
-        rows = [_table_row(cells, axes, path) for cells in read_table(path, ["image", *axes])]
-    return _checked(rows, axes, str(path))
+        origin, rows = Origin(str(path), "line"), [_row(row, axes, path) for row in _table(path, axes)]
+    return checked(rows, axes, origin, modalities, per_series)
 
 
 def label_rows(
     inputs: Iterable[Input], labels: Iterable[object], groups: Iterable[object] | None = None
 ) -> Labels:
-    """Labels for lists in memory. A label is text, or a mapping from axis to text; None is no label."""
-    items, answers = list(inputs), [x if isinstance(x, Mapping) else {"label": x} for x in labels]
+    """The same for lists in memory. A label is text, a mapping from axis to text, or None."""
+    items = list(inputs)
+    answers = [label if isinstance(label, Mapping) else {"label": label} for label in labels]
     members = [None] * len(items) if groups is None else list(groups)
     for name, values in (("labels", answers), ("groups", members)):
         if len(values) != len(items):
             raise UsageError(f"There are {len(items)} inputs but {len(values)} {name}. Give one for each.")
     rows = [
-        Row(item_source(item, line), _filled(answer), _text(group) or None, line=line)
-        for line, (item, answer, group) in enumerate(zip(items, answers, members, strict=True), 1)
+        Row(item_source(item, number), _filled(answer), _text(group), line=number)
+        for number, (item, answer, group) in enumerate(zip(items, answers, members, strict=True), 1)
     ]
-    return _checked(rows, tuple(dict.fromkeys(axis for answer in answers for axis in answer)), "The list")
+    axes = tuple(dict.fromkeys(axis for answer in answers for axis in answer))
+    return checked(rows, axes, Origin("The list of inputs", "item"), None, PER_SERIES)
 
 
-def _text(value: object) -> str:
-    return "" if value is None or value != value else str(value).strip()  # NaN is pandas' empty cell.
+def _table(path: Path, axes: tuple[str, ...]) -> list[TableRow]:
+    try:
+        return read_table(path, ["image", *axes], OPTIONAL_COLUMNS)
+    except MissingColumnError as error:
+        if "image" not in error.missing:
+            raise TableError(f"{error} Name one with --label.") from None
+        if not {"id", "source", "status"} <= set(error.found):
+            raise TableError(f"{error} Name the column of file paths 'image'.") from None
+    rows = read_table(path, ["id", "source", *axes], OPTIONAL_COLUMNS)  # multicue's own results.
+    for row in rows:
+        row.update({key: "" for key in map(column_key, axes) if row[key] == UNKNOWN}, image=row["id"])
+    return rows
+
+
+def _row(cells: TableRow, axes: tuple[str, ...], table: Path) -> Row:
+    kinds = tuple(kind.strip() for kind in cells.get("contains", "").split("+") if kind.strip())
+    labels = _filled({axis: cells[column_key(axis)] for axis in axes})
+    group, fold = _text(cells.get("group")), _text(cells.get("fold"))
+    return Row(row_source(cells, table), labels, group, fold, kinds or None, cells.line)
+
+
+def _folder_rows(folder: Path, axes: tuple[str, ...], nested: bool) -> list[Row]:
+    if len(axes) != 1:
+        raise UsageError(f"{folder} is a folder, which gives one label for each image. Several need a table.")
+    rows = []
+    for number, source in enumerate((s for s in folder_sources(folder) if not is_foreign(s)), 1):
+        parents = Path(source.id).relative_to(folder).parts[:-1]
+        rows.append(
+            Row(source, _filled({axes[0]: "/".join(parents if nested else parents[:1])}), line=number)
+        )
+    return rows
+
+
+def _text(value: object) -> str | None:
+    """None for an empty cell, which in pandas is NaN."""
+    return None if value is None or value != value else str(value).strip() or None
 
 
 def _filled(labels: Mapping[str, object]) -> dict[str, str]:
     return {axis: str(label) for axis, label in labels.items() if _text(label)}
-
-
-def _table_row(cells: TableRow, axes: tuple[str, ...], table: Path) -> Row:
-    kinds = tuple(kind.strip() for kind in cells.get("contains", "").split("+") if kind.strip())
-    return Row(
-        row_source(cells, table),
-        _filled({axis: cells[column_key(axis)] for axis in axes}),
-        _text(cells.get("group")) or None,
-        _text(cells.get("fold")) or None,
-        kinds or None,
-        cells.line,
-    )
-
-
-def _folder_rows(folder: Path, axes: tuple[str, ...], nested: bool) -> list[Row]:
-    rows = []
-    for line, source in enumerate(folder_sources(folder), 1):
-        parents = Path(source.id).relative_to(folder).parts[:-1]
-        rows.append(Row(source, _filled({axes[0]: "/".join(parents if nested else parents[:1])}), line=line))
-    return [row for row in rows if row.source.status != "skipped"]
-
-
-def _checked(rows: list[Row], axes: tuple[str, ...], where: str) -> Labels:
-    rows = [row for row in rows if row.labels]
-    names = {axis: common_spellings(row.labels[axis] for row in rows if axis in row.labels) for axis in axes}
-    sources = with_unique_ids([row.source for row in rows])
-    return Labels(
-        axes,
-        [
-            replace(row, source=source, labels={a: names[a][t] for a, t in row.labels.items()})
-            for row, source in zip(rows, sources, strict=True)
-        ],
-    )

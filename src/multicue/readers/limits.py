@@ -14,6 +14,12 @@ MAX_PIXELS = 150_000_000
 MAX_PAGES = 500
 """In one TIFF file. All its pages are in memory at once, reduced."""
 
+MAX_FILE_PIXELS = 2_000_000_000
+"""In all the pages of one file: 500 pages of 2,000 × 2,000."""
+
+MAX_DICOM_BYTES = 2**31
+"""A file is read whole. Breast tomosynthesis, among the largest, takes about half of this."""
+
 MAX_TABLE_BYTES = 2**30
 """Of a table, unpacked. A million rows with captions take about half of it."""
 

@@ -49,11 +49,14 @@ def _format(path: str) -> Format:
 
 def _samples(source: Source, side: int | None) -> list[Sample]:
     if source.image is not None:
-        image = images.displayed(source.image, None)
-        return [Sample(source.record(), images.reduce(image, side), image.size)]
+        return [Sample(source.record(), *images.displayed(source.image, side))]
     match source.format or _format(source.path):
         case Format.IMAGE:
             return _pages(source, side)
+        case Format.DICOM:
+            from multicue.readers.dicom.frames import read_sample
+
+            return [read_sample(source.record(), side)]
         case Format.PAPER | Format.JATS:
             from multicue.readers.papers import load_paper
 

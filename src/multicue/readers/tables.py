@@ -3,7 +3,6 @@
 import csv
 import io
 import zipfile
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -34,9 +33,10 @@ class TableRow(dict[str, str]):
 class MissingColumnError(TableError):
     """No row of the table names all the required columns."""
 
-    def __init__(self, message: str, missing: Sequence[str] = ()) -> None:
+    def __init__(self, message: str, missing: Sequence[str] = (), found: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.missing = missing
+        self.found = found
 
 
 def column_key(name: str) -> str:
@@ -44,8 +44,11 @@ def column_key(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
-def read_table(path: Path, required: Sequence[str]) -> list[TableRow]:
-    """The rows below the first one that names all `required` columns. Cells stay text; empty rows go."""
+def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[TableRow]:
+    """The rows below the first one that names all `required` columns. Cells stay text; empty rows go.
+
+    A `required` or `optional` column that occurs twice is ambiguous, and refused.
+    """
     keys = {column_key(name) for name in required}
     data = read_bytes(path)
     readings = _sheets(data, path) if data.startswith((_ZIP, _OLE)) else _dialects(data, path)
@@ -55,8 +58,10 @@ def read_table(path: Path, required: Sequence[str]) -> list[TableRow]:
     if missing := [name for name in required if column_key(name) not in columns]:
         found = ", ".join([name.strip()[:40] for name in header if name.strip()][:_SHOWN_COLUMNS])
         names = " or ".join(map(repr, missing))
-        raise MissingColumnError(f"{path} has no column {names}. Found: {found or 'nothing'}.", missing)
-    if repeated := [key for key, count in Counter(columns).items() if count > 1 and key in keys]:
+        raise MissingColumnError(
+            f"{path} has no column {names}. Found: {found or 'nothing'}.", missing, columns
+        )
+    if repeated := [name for name in (*required, *optional) if columns.count(column_key(name)) > 1]:
         raise TableError(f"{path} has more than one column {repeated[0]!r}. Rename or remove the others.")
     return list(_rows(lines, columns, path))
 

@@ -45,8 +45,12 @@ def robust_range(values: NDArray[Any]) -> tuple[float, float]:
     return float(values.min()), float(values.max())
 
 
-def implied_range(values: NDArray[Any]) -> tuple[float, float]:
-    """Black and white for a file that states neither: those of the least usual depth that holds it."""
+def eight_bit(values: NDArray[Any]) -> NDArray[np.uint8]:
+    """For a file that states neither black nor white: scale by the least usual depth that holds it."""
+    return stretch(values, *_implied_range(values))
+
+
+def _implied_range(values: NDArray[Any]) -> tuple[float, float]:
     finite = values[np.isfinite(values)] if values.dtype.kind == "f" else values
     if finite.size and finite.min() >= 0:
         brightest = finite.max()

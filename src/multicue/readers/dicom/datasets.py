@@ -1,0 +1,84 @@
+"""Opening DICOM files leniently, and keeping what pydicom says of them private."""
+
+import logging
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydicom import Dataset, dcmread, uid
+from pydicom.multival import MultiValue
+
+from multicue.errors import ReadError
+from multicue.readers.limits import MAX_DICOM_BYTES
+
+CUT_OFF = "The DICOM file is cut off or damaged"
+
+_SYNTAXES = {
+    (True, True): uid.ImplicitVRLittleEndian,
+    (False, True): uid.ExplicitVRLittleEndian,
+    (False, False): uid.ExplicitVRBigEndian,
+}
+"""By whether the types are implicit, and whether the bytes are little-endian."""
+
+
+@contextmanager
+def opened(path: str, keywords: Sequence[str] | None = None) -> Iterator[Dataset]:
+    """A whole file, or only these `keywords` of its header.
+
+    pydicom parses a value when it is first used, and quotes it in warnings, logs and exceptions.
+    So all use of the dataset belongs inside this block, which lets none of those out.
+    """
+    logger = logging.getLogger("pydicom")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield _read(path, keywords)
+    except ReadError:
+        raise
+    except Exception as error:
+        raise ReadError(f"{CUT_OFF} ({type(error).__name__}).") from None
+    finally:
+        logger.setLevel(level)
+
+
+def values(dataset: Dataset, keyword: str) -> list[Any]:
+    """An element's values: none if it is absent, empty or malformed."""
+    try:
+        value = dataset.get(keyword)
+    except (ValueError, TypeError, OverflowError):
+        return []
+    return [
+        item
+        for item in (value if isinstance(value, MultiValue | list) else [value])
+        if item not in (None, "")
+    ]
+
+
+def text(dataset: Dataset, keyword: str) -> str:
+    """An element as it is written, without padding."""
+    return "\\".join(str(value).strip() for value in values(dataset, keyword))
+
+
+def numbers(dataset: Dataset, keyword: str) -> list[float]:
+    """An element's numbers: none if any is malformed. Some scanners write a decimal comma."""
+    try:
+        return [float(str(value).replace(",", ".")) for value in values(dataset, keyword)]
+    except ValueError:
+        return []
+
+
+def _read(path: str, keywords: Sequence[str] | None) -> Dataset:
+    if keywords is not None:
+        return dcmread(path, force=True, stop_before_pixels=True, specific_tags=list(keywords))
+    if Path(path).stat().st_size > MAX_DICOM_BYTES:
+        raise ReadError(
+            f"The DICOM file is over the limit of {MAX_DICOM_BYTES:,} bytes. Export fewer frames."
+        )
+    dataset = dcmread(path, force=True)
+    if not dataset.file_meta.get("TransferSyntaxUID"):
+        implicit, little = dataset.original_encoding
+        dataset.file_meta.TransferSyntaxUID = _SYNTAXES[bool(implicit), bool(little)]
+    return dataset
