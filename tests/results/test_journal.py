@@ -25,7 +25,7 @@ def finish(out, key="key"):
 
     assert write_resumably(out, key, produce, private=False) == {"ok": 39, "error": 1}
     assert list(read_records(out)) == RECORDS
-    assert not list(out.parent.glob("*.partial"))
+    assert list(out.parent.glob(".*")) == []
     return starts[0]
 
 

@@ -50,6 +50,8 @@ def sole_writer(out: Path, patience: float = 0) -> Iterator[None]:
     try:
         yield
     finally:
+        with suppress(OSError):  # filelock notices when the file that it waited for is gone.
+            beside(out, "lock").unlink()
         lock.release()
 
 

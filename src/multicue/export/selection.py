@@ -1,0 +1,99 @@
+"""From a results file, through decisions and a filter, to one of the formats."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Literal, get_args
+
+from multicue.errors import UsageError
+from multicue.execution import Workers
+from multicue.export.crops import PROVENANCE, panel_images, whole_image
+from multicue.export.folders import Folder
+from multicue.export.irma_run import write_run
+from multicue.export.label_studio import write_tasks
+from multicue.export.outcome import Outcome
+from multicue.records import Record
+from multicue.results import Decisions, Filter, decisions_path, read_records
+from multicue.results.destination import PathName, check_destination
+
+Format = Literal["files", "panels", "label-studio", "irma-run"]
+
+PANEL_COLUMNS = ("image", "kind", "confidence", "letter", "caption", "box", "figure_label", "group")
+NOT_DEIDENTIFIED = "are not de-identified: headers, names and burned-in text may identify patients"
+
+
+def export_results(
+    results: PathName,
+    out: PathName,
+    workers: Workers,
+    format: Format = "files",
+    wanted: Filter | None = None,
+    *,
+    copy: bool = False,
+) -> Outcome:
+    """Write the `wanted` records of `results`, as corrected in review. DICOM is copied only with `copy`."""
+    if format not in get_args(Format):
+        raise UsageError(f"There is no format {format!r}. Choose from: {', '.join(get_args(Format))}.")
+    out, wanted, decisions = Path(out), wanted or Filter(), Decisions(decisions_path(results))
+    records = list(decisions.apply(read_records(results)))
+    if format == "irma-run":
+        check_destination(out, [results, decisions.path, *(record.source for record in records)])
+        outcome = write_run(list(filter(wanted.matches, records)), out)
+    elif format == "panels":
+        outcome = _panels(records, wanted, out, workers)
+    else:
+        outcome = _images(records, wanted, out, workers, format, copy)
+    if not outcome.count and not outcome.failures:
+        outcome.notes.append(_on_offer(records))
+    return outcome
+
+
+def _images(
+    records: list[Record], wanted: Filter, out: Path, workers: Workers, format: Format, copy: bool
+) -> Outcome:
+    chosen = [record for record in records if record.status == "ok" and wanted.matches(record)]
+    dicom = any(record.series is not None for record in chosen)
+    if format == "files":
+        cut = partial(whole_image, copy_dicom=copy)
+        outcome = Folder.at(out, "images.csv").write(chosen, cut, _image_columns(chosen), workers)
+    elif dicom and not copy:
+        raise UsageError(
+            f"The tasks would hold copies of DICOM images, which {NOT_DEIDENTIFIED}. Add --copy."
+        )
+    else:
+        outcome = write_tasks(chosen, records, out, workers)
+    if dicom:
+        listed = "DICOM files are listed by their paths; --copy makes copies."
+        outcome.notes.append(f"The copies of DICOM images {NOT_DEIDENTIFIED}." if copy else listed)
+    return outcome
+
+
+def _panels(records: list[Record], wanted: Filter, out: Path, workers: Workers) -> Outcome:
+    figures = [
+        replace(record, panels=panels)
+        for record in records
+        if record.status == "ok" and record.series is None
+        if (panels := [panel for panel in record.panels or () if wanted.matches_panel(record, panel)])
+    ]
+    return Folder.at(out, "panels.csv").write(figures, panel_images, (*PANEL_COLUMNS, *PROVENANCE), workers)
+
+
+def _image_columns(records: list[Record]) -> list[str]:
+    axes = dict.fromkeys(axis for record in records for axis in record.axes or ())
+    of_axes = [f"{axis}_{part}" for axis in axes for part in ("guess", "label", "confidence")]
+    audit = ["header", "suspect"] if any(record.suspect is not None for record in records) else []
+    answers = ["label", "guess", "confidence", *of_axes, *audit, "contains"]
+    return ["image", *answers, "caption", "group", "series", *PROVENANCE]
+
+
+def _on_offer(records: list[Record], shown: int = 20) -> str:
+    found = {
+        "Labels": {record.label for record in records},
+        "Kinds of panel": {panel.kind for record in records for panel in record.panels or ()},
+        "Licences": {record.licence for record in records},
+    }
+    lists = {title: sorted(filter(None, names)) for title, names in found.items()}
+    return "Nothing matches. " + " ".join(
+        f"{title}: {', '.join(names[:shown]) or 'none'}{' and more' * (len(names) > shown)}."
+        for title, names in lists.items()
+    )
