@@ -29,9 +29,9 @@ class Cluster:
         wait_until(lambda: self._contact.exists() and self._contact.read_bytes().rstrip().endswith(b"}"))
         return json.loads(self._contact.read_bytes())["address"]
 
-    def add_worker(self):
-        """Start a worker with no nanny to revive it, in a folder that is not the client's."""
-        options = ["--nthreads", "1", "--no-nanny", "--local-directory", self.folder]
+    def add_worker(self, nanny=False):
+        """Start a worker in a folder that is not the client's. Under a nanny it is a daemon process."""
+        options = ["--nthreads", "1", "--nanny" if nanny else "--no-nanny", "--local-directory", self.folder]
         self.workers.append(self._start("worker", self.address, *options))
 
     def client(self):

@@ -40,10 +40,10 @@ def test_a_run_survives_crashes_and_workers_that_come_and_go(cluster, tmp_path, 
                 cluster.workers[0].kill()
             if len(results) == 200:
                 cluster.workers[1].kill()
-                cluster.add_worker()
+                cluster.add_worker(nanny=True)
     assert results.pop(7) == "lost"
     assert [value for value, _ in results] == [n * n for n in range(600) if n != 7]
-    assert {parent for _, parent in results} == {worker.pid for worker in cluster.workers}
+    assert len({parent for _, parent in results}) == 3
     arrivals = Path("arrivals").read_text(encoding="utf-8").split()
     assert len(arrivals) == len(set(arrivals))
 

@@ -1,7 +1,7 @@
 """Records as Parquet, with nested fields as maps, lists and structs."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -46,11 +46,17 @@ def read(path: Path) -> Iterator[Record]:
     with path.open("rb") as file:
         try:
             batches = pq.ParquetFile(file).iter_batches(GROUP_ROWS)
-            rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="strict"))
-            for number, row in enumerate(rows, 1):
-                yield record_from(_with_text(unescape, row), f"{path}, row {number}")
+            for number, row in enumerate(chain.from_iterable(map(_rows, batches)), 1):
+                yield record_from(row, f"{path}, row {number}")
         except pa.ArrowException as error:
             raise TableError(f"{path} is not a whole Parquet file: {error}") from None
+
+
+def _rows(batch: Any) -> Any:
+    """Nearly all batches hold no escape, and searching their bytes is quicker than visiting each value."""
+    rows = batch.to_pylist(maps_as_pydicts="strict")
+    escaped = "\ufffd".encode() in batch.serialize().to_pybytes()
+    return _with_text(unescape, rows) if escaped else rows
 
 
 def _with_text(change: Callable[[str], str], value: Any) -> Any:
