@@ -1,0 +1,130 @@
+"""Giving each caption its region: on its own page, on the facing page, or among the figures at the end."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+
+from multicue.readers.papers.pdf.captions import Caption
+from multicue.readers.papers.pdf.geometry import Rect
+from multicue.readers.papers.pdf.pages import Body, Page
+from multicue.readers.papers.pdf.paragraphs import left_margins
+from multicue.readers.papers.pdf.regions import ABOVE, BELOW, Placed, place_figures, place_plate
+from multicue.readers.papers.pdf.scenes import Scene, compose
+from multicue.readers.papers.pdf.tables import place_table
+
+PADDING = 2
+PROSE_ON_A_PLATE = 6
+"""A page with more lines of running text is not one of the figure pages that end a manuscript."""
+
+
+class Region(NamedTuple):
+    page: Page
+    box: Rect
+
+
+class Layout:
+    """The regions of a document's captions. Only pages that may hold one are rendered."""
+
+    def __init__(self, document: pdfium.PdfDocument, pages: list[Page], captions: list[Caption], body: Body):
+        self._document, self._pages, self._body = document, pages, body
+        self._margins = left_margins(pages, body)
+        self._captions: dict[Page, list[Caption]] = defaultdict(list)
+        self._scenes: dict[Page, Scene] = {}
+        self.regions: dict[Caption, Region] = {}
+        for caption in captions:
+            self._captions[caption.page].append(caption)
+        for caption in captions:
+            if caption.table:
+                self._place_table(caption)
+        self._place_figures([caption for caption in captions if not caption.table])
+        placed = {caption.label.key for caption in self.regions}
+        self._place_elsewhere(
+            [
+                c
+                for c in captions
+                if not c.table and c.label.key not in placed and not c.continued and c.wording()
+            ]
+        )
+
+    def _scene(self, page: Page) -> Scene:
+        if page not in self._scenes:
+            source = self._document[page.index]
+            self._scenes[page] = compose(source, page, self._captions[page], self._body, self._margins)
+            source.close()
+        return self._scenes[page]
+
+    def _boxes(self, page: Page, turn: int = 0, but: tuple[Caption, ...] = ()) -> list[Rect]:
+        return [c.box.turned(turn - c.turn) for c in self._captions[page] if c not in but]
+
+    def _take(self, caption: Caption, page: Page, box: Rect) -> None:
+        self._scenes[page] = self._scenes[page].without([box])
+        self.regions[caption] = Region(page, box.grown(PADDING).within(page.sheet))
+
+    def _place_table(self, caption: Caption) -> None:
+        page, turn = caption.page, caption.turn
+        if box := place_table(
+            self._scene(page).turned(turn), caption.box, self._boxes(page, turn, (caption,))
+        ):
+            self._take(caption, page, box.turned(-turn))
+
+    def _place_figures(self, captions: list[Caption]) -> None:
+        """A paper keeps its captions on one side of their figures, which settles the pages that are ambiguous."""
+        groups: dict[tuple[Page, int], list[Caption]] = defaultdict(list)
+        for caption in captions:
+            groups[caption.page, caption.turn].append(caption)
+        trials = [self._try(group, ABOVE) for group in groups.values()]
+        votes = Counter(placed.direction for trial in trials for placed in trial.values())
+        usual = BELOW if votes[BELOW] > votes[ABOVE] else ABOVE
+        for ((page, turn), group), trial in zip(groups.items(), trials, strict=True):
+            for index, placed in (trial if usual == ABOVE else self._try(group, usual)).items():
+                self._take(group[index], page, placed.region.turned(-turn))
+
+    def _try(self, group: list[Caption], usual: int) -> dict[int, Placed]:
+        page, turn = group[0].page, group[0].turn
+        scene = self._scene(page).turned(turn)
+        scene.prose += self._boxes(page, turn, tuple(group))
+        return place_figures(scene, [caption.box for caption in group], usual)
+
+    def _plate(self, index: int) -> Rect | None:
+        if not 0 <= index < len(self._pages) or not (page := self._pages[index]).graphics:
+            return None
+        return place_plate(self._scene(page), self._boxes(page), page.sheet)
+
+    def _place_elsewhere(self, captions: list[Caption]) -> None:
+        """Legends in a row take the figure pages after them in order; a lone one takes its neighbour's figure."""
+        runs: list[list[Caption]] = []
+        for caption in captions:
+            start = runs[-1][-1].page.index if runs else -9
+            between = range(start + 1, caption.page.index)
+            if caption.page.index - start <= 2 and not any(map(self._plate, between)):
+                runs[-1].append(caption)
+            else:
+                runs.append([caption])
+        for run in runs:
+            if len(run) == 1 or self._plate(run[0].page.index - 1):
+                for caption in run:
+                    self._place_nearby(caption)
+        self._place_in_order([caption for caption in captions if caption not in self.regions])
+
+    def _place_nearby(self, caption: Caption) -> None:
+        index = caption.page.index
+        at_top = caption.box.turned(-caption.turn).top < caption.page.sheet.height / 2
+        if caption.label.key.supplementary and len(self._captions[caption.page]) > 2:
+            return  # A list of supplementary files, which are not in the PDF.
+        for neighbour in (index - 1, index + 1, index) if at_top else (index + 1, index - 1, index):
+            if box := self._plate(neighbour):
+                self._take(caption, self._pages[neighbour], box)
+                return
+
+    def _place_in_order(self, legends: list[Caption]) -> None:
+        legends.sort(key=lambda legend: legend.label.key.supplementary)
+        for page in self._pages:
+            waiting = next((legend for legend in legends if legend.page.index <= page.index), None)
+            if (
+                waiting
+                and (box := self._plate(page.index))
+                and len(self._scene(page).prose) <= PROSE_ON_A_PLATE
+            ):
+                self._take(waiting, page, box)
+                legends.remove(waiting)
