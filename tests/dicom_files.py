@@ -117,4 +117,5 @@ def _store(dataset, frames, syntax):
     dataset.add_new("PixelData", "OW" if frames.itemsize > 1 else "OB", data)
     if syntax.is_compressed:
         dataset.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
-        dataset.compress(syntax, generate_instance_uid=False)
+        plugin = "pydicom" if syntax == uid.RLELossless else ""
+        dataset.compress(syntax, encoding_plugin=plugin, generate_instance_uid=False)

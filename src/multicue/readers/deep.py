@@ -3,7 +3,10 @@
 Pillow keeps only the high byte of deep colour, which leaves a 12-bit image nearly black.
 """
 
-from typing import Any
+import io
+import mmap
+from contextlib import AbstractContextManager, nullcontext
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,12 +50,18 @@ def _samples(file: Any) -> tuple[NDArray[Any], Image.Exif]:
     """Rows, columns and channels, and the page's tags."""
     import imagecodecs
 
-    file.fp.seek(0)
-    data = file.fp.read()
     tags = Image.Image.getexif(file)  # A PNG's own method would decode the file to look further.
-    if file.format == "PNG":
-        return np.atleast_3d(imagecodecs.png_decode(data)), tags
-    samples = imagecodecs.tiff_decode(data, index=file.tell())
+    with _contents(file.fp) as data:
+        if file.format == "PNG":
+            return np.atleast_3d(imagecodecs.png_decode(data)), tags
+        samples = imagecodecs.tiff_decode(data, index=file.tell())
     if samples.ndim == 3 and tags.get(Tag.PlanarConfiguration) == _SEPARATE_PLANES:
         samples = np.moveaxis(samples, 0, -1)
     return np.atleast_3d(samples), tags
+
+
+def _contents(file: IO[bytes]) -> AbstractContextManager[Any]:
+    """A file's bytes without a copy, which each page of a long stack would otherwise pay for."""
+    if isinstance(file, io.BytesIO):
+        return nullcontext(file.getvalue())
+    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

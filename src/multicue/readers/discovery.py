@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from PIL.Image import Image
 
@@ -44,7 +45,7 @@ def item_source(item: object, number: int) -> Source:
         case Source():
             return item
         case str() | os.PathLike():
-            return _named_source(os.fspath(item), Path(item).expanduser())
+            return _named_source(os.fspath(item), Path(item))
         case Image():
             return Source(f"image-{number}", "", format=Format.IMAGE, image=item)
         case (None, str() | None as caption):
@@ -92,7 +93,7 @@ def with_unique_ids(sources: list[Source]) -> list[Source]:
 def _expand(item: object, number: int) -> list[Source]:
     if not isinstance(item, str | os.PathLike):
         return [item_source(item, number)]
-    path = Path(item).expanduser()
+    path = Path(item)
     if item and os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on names that are too long.
         return folder_sources(path)
     source = item_source(item, number)
@@ -122,5 +123,8 @@ def _caption(text: str | None) -> str | None:
 
 
 def _located(cell: str, table: Path) -> Path:
-    """Where a cell points. A backslash separates folders, on whatever system the table was written."""
-    return table.parent / cell.replace("\\", "/")
+    """Where a cell points, on whatever system it was written: Windows' backslashes, macOS's split accents."""
+    name = cell.replace("\\", "/")
+    forms = dict.fromkeys([name, normalize("NFC", name), normalize("NFD", name)])
+    paths = [table.parent / form for form in forms]
+    return next(filter(os.path.isfile, paths), paths[0])

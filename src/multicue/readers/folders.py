@@ -1,8 +1,11 @@
 """The sources that a file or a folder stands for."""
 
-import os
+# Unlike pathlib's tests, those of os.path never raise, even on a name that is too long.
+# ruff: noqa: PTH110, PTH112, PTH113
+
 from collections.abc import Iterator
 from dataclasses import replace
+from os.path import exists, isdir, isfile
 from pathlib import Path
 
 from multicue.errors import ReadError
@@ -21,7 +24,7 @@ PROMISING_SUFFIXES = {
 def file_source(name: str, path: Path) -> Source:
     """The source of a file that was asked for by name, so that anything unreadable is an error."""
     source = Source(name, absolute(path))
-    if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on names that are too long.
+    if not isfile(path):
         return source.settled("error", "There is no such file.")
     try:
         found = format_of(path)
@@ -65,9 +68,10 @@ def _walk(folder: Path, entered: set[Path]) -> Iterator[Source]:
     for path in paths:
         if path.name.startswith((".", "~$")) or path.name.lower() in SYSTEM_NAMES:
             continue
-        if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises without permission.
+        if isdir(path):
+            if (target := path.resolve()) not in entered:
+                entered.add(target)
+                yield from _walk(path, entered)
+        elif isfile(path) or not exists(path):  # A broken link is an error; a pipe or a socket is nothing.
             source = file_source(path.as_posix(), path)
             yield replace(source, status="skipped") if is_foreign(source) else source
-        elif (target := path.resolve()) not in entered:
-            entered.add(target)
-            yield from _walk(path, entered)

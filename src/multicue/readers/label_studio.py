@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,13 @@ from multicue.readers.tables import TableRow, column_key, read_bytes
 LOCAL_FILES = "/data/local-files/?d="
 COPIED = ("caption", "group", "fold", "source")
 """The fields of a task's data that mean what a table's columns do."""
+
+_JSON = re.compile(rb'(\xef\xbb\xbf|\xff\xfe)?\s*(\[\s*]|(\[\s*)?{\s*")')
+
+
+def is_json(path: Path) -> bool:
+    """Whether a file opens as a JSON object or a list of them does, and no table."""
+    return bool(_JSON.match(read_bytes(path, 1024).replace(b"\0", b"")))
 
 
 def read_tasks(path: Path, axes: Sequence[str]) -> list[TableRow]:

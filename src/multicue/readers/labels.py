@@ -6,7 +6,7 @@ from pathlib import Path
 from multicue.errors import TableError, UsageError
 from multicue.readers.discovery import Input, PathName, item_source, row_source
 from multicue.readers.folders import folder_sources, is_foreign
-from multicue.readers.label_studio import read_tasks
+from multicue.readers.label_studio import is_json, read_tasks
 from multicue.readers.limits import PER_SERIES
 from multicue.readers.rows import Labels, Origin, Row, checked
 from multicue.readers.tables import MissingColumnError, TableRow, column_key, read_table
@@ -28,11 +28,11 @@ def read_labels(
     In a folder the class is the first level of subfolders or, if `nested`, all of them (`a/b/c`).
     Raises TableError, naming the rows, for whatever would spoil training.
     """
-    path = Path(path).expanduser()
+    path = Path(path)
     axes = (columns,) if isinstance(columns, str) else tuple(columns)
     if path.is_dir():
         origin, rows = Origin(str(path), None), _folder_rows(path, axes, nested)
-    elif path.suffix.lower() == ".json":
+    elif is_json(path):
         origin, rows = Origin(str(path), "task"), [_row(row, axes, path) for row in read_tasks(path, axes)]
     else:
         origin, rows = Origin(str(path), "line"), [_row(row, axes, path) for row in _table(path, axes)]
@@ -65,9 +65,16 @@ def _table(path: Path, axes: tuple[str, ...]) -> list[TableRow]:
             raise TableError(f"{error} Name one with --label.") from None
         if not {"id", "source", "status"} <= set(error.found):
             raise TableError(f"{error} Name the column of file paths 'image'.") from None
-    rows = read_table(path, ["id", "source", *axes], OPTIONAL_COLUMNS)  # multicue's own results.
+        return _results(path, axes, error.found)
+
+
+def _results(path: Path, axes: tuple[str, ...], found: Sequence[str]) -> list[TableRow]:
+    """multicue's own CSV output. There an axis's column is `plane_label`, and `unknown` is no label."""
+    columns = {key: f"{key}_label" if f"{key}_label" in found else key for key in map(column_key, axes)}
+    rows = read_table(path, ["id", "source", *columns.values()], OPTIONAL_COLUMNS)
     for row in rows:
-        row.update({key: "" for key in map(column_key, axes) if row[key] == UNKNOWN}, image=row["id"])
+        row.update({key: "" if row[name] == UNKNOWN else row[name] for key, name in columns.items()})
+        row["image"] = row["id"]
     return rows
 
 

@@ -1,21 +1,31 @@
 """Tables as people save them: text in any usual encoding and separator, or a workbook."""
 
+from __future__ import annotations
+
 import csv
 import io
+import math
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
+from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from multicue.errors import TableError
 from multicue.readers.cells import unprotect
 from multicue.readers.limits import MAX_TABLE_BYTES, MAX_TITLE_ROWS
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
 SEPARATORS = ",;\t|"
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-"""What spreadsheets and editors write. Among all encodings, a short table is often misjudged."""
+ENCODINGS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}
+"""What spreadsheets and editors write, by rank. Judged by its look alone, UTF-8 can lose to Windows-1252."""
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_OPEN_DOCUMENT = b"opendocument"
+_BINARY = b"\0\0"
 _SHOWN_COLUMNS = 12
 
 Lines = Iterator[tuple[int, list[str]]]
@@ -51,11 +61,14 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     """
     keys = {column_key(name) for name in required}
     data = read_bytes(path)
-    readings = _sheets(data, path) if data.startswith((_ZIP, _OLE)) else _dialects(data, path)
+    is_workbook = data.startswith((_ZIP, _OLE))
+    readings = _sheets(data, path) if is_workbook else _dialects(data, path)
     headers = [(*_likeliest_header(lines, keys), lines) for lines in readings]
     _, header, lines = max(headers, key=lambda found: found[0])
     columns = [column_key(name) for name in header]
     if missing := [name for name in required if column_key(name) not in columns]:
+        if not is_workbook and _BINARY in data:  # What was found could be a DICOM header's text.
+            raise TableError(f"{path} is not a table. Give a CSV, TSV or xlsx file.")
         found = ", ".join([name.strip()[:40] for name in header if name.strip()][:_SHOWN_COLUMNS])
         names = " or ".join(map(repr, missing))
         raise MissingColumnError(
@@ -63,14 +76,16 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
         )
     if repeated := [name for name in (*required, *optional) if columns.count(column_key(name)) > 1]:
         raise TableError(f"{path} has more than one column {repeated[0]!r}. Rename or remove the others.")
-    return list(_rows(lines, columns, path))
+    # Tables that were joined end to end repeat their header.
+    return list(_rows((line for line in lines if line[1] != header), columns, path))
 
 
-def read_bytes(path: Path) -> bytes:
-    """A table's file, if it is there and within the limit."""
+def read_bytes(path: Path, count: int = -1) -> bytes:
+    """A table's file, or its first `count` bytes, if it is there and within the limit."""
     try:
         _check_size(path.stat().st_size, path)
-        return path.read_bytes()
+        with path.open("rb") as file:
+            return file.read(count)
     except OSError as error:
         raise TableError(f"{path} cannot be opened: {error.strerror}.") from None
 
@@ -83,15 +98,14 @@ def _check_size(size: int, path: Path) -> None:
 def _likeliest_header(lines: Lines, keys: set[str]) -> tuple[tuple[int, int], list[str]]:
     """Read up to the header. Returns how well it fits (required columns, then all columns) and its cells."""
     best: tuple[tuple[int, int], list[str]] = ((0, 0), [])
-    try:
-        for _, cells in islice(lines, MAX_TITLE_ROWS + 1):
+    for _ in range(MAX_TITLE_ROWS + 1):
+        with suppress(TableError):  # Quotes need make no sense in a title, or under the wrong separator.
+            _, cells = next(lines, (0, []))
             named = {column_key(cell) for cell in cells} - {""}
             if (fit := (len(keys & named), len(named))) > best[0]:
                 best = fit, cells
             if named and keys <= named:
                 break
-    except TableError:  # Quotes make no sense under the wrong separator.
-        pass
     return best
 
 
@@ -110,25 +124,31 @@ def _rows(lines: Lines, columns: list[str], path: Path) -> Iterator[TableRow]:
 def _dialects(data: bytes, path: Path) -> list[Lines]:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    if match is None:
+    matches = from_bytes(data, cp_isolation=list(ENCODINGS), threshold=math.inf, preemptive_behaviour=False)
+    if not matches:
         raise TableError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8.")
-    return [_delimited(str(match), separator, path) for separator in SEPARATORS]
+    match = min(matches, key=lambda m: ("\0" in str(m)[:4], ENCODINGS[m.encoding], m.chaos))
+    encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    csv.field_size_limit(MAX_TABLE_BYTES)
+    return [
+        _delimited(io.TextIOWrapper(io.BytesIO(data), encoding, newline=""), separator, path)
+        for separator in SEPARATORS
+    ]
 
 
-def _delimited(text: str, separator: str, path: Path) -> Lines:
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
-    )
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise TableError(
-            f"{path}, line {line}: {error}. Close each quote, and double the quotes inside a quoted cell."
-        ) from None
+def _delimited(text: Iterable[str], separator: str, path: Path) -> Lines:
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+
+    def next_row() -> tuple[int, list[str]]:
+        line = reader.line_num + 1
+        try:
+            return line, next(reader)
+        except csv.Error as error:
+            raise TableError(
+                f"{path}, line {line}: {error}. Close each quote, and double the quotes inside a quoted cell."
+            ) from None
+
+    return iter(next_row, None)  # Unlike a generator, this can go on after an error.
 
 
 def _sheets(data: bytes, path: Path) -> list[Lines]:
@@ -138,10 +158,22 @@ def _sheets(data: bytes, path: Path) -> list[Lines]:
         if data.startswith(_ZIP):
             _check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()), path)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
+        merges = _OPEN_DOCUMENT not in data[:100]  # Calamine cannot tell that format's merged cells.
+        sheets = [
+            _grid(book.get_sheet_by_name(n, load_merged_cells=merges), merges) for n in book.sheet_names
+        ]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise TableError(f"{path} is not a workbook that can be read: {error}.") from None
-    return [enumerate(([_text(cell) for cell in row] for row in sheet), 1) for sheet in sheets or [[]]]
+    return [enumerate(sheet, 1) for sheet in sheets or [[]]]
+
+
+def _grid(sheet: CalamineSheet, merges: bool) -> list[list[str]]:
+    """A sheet's cells as text. A label or group that is merged down several rows holds for each."""
+    grid = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else []:
+        for row in grid[top + 1 : bottom + 1]:
+            row[left : left + 1] = grid[top][left : left + 1]
+    return grid
 
 
 def _text(cell: object) -> str:

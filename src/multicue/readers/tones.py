@@ -51,10 +51,12 @@ def eight_bit(values: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def _implied_range(values: NDArray[Any]) -> tuple[float, float]:
-    finite = values[np.isfinite(values)] if values.dtype.kind == "f" else values
+    is_float = values.dtype.kind == "f"
+    finite = values[np.isfinite(values)] if is_float else values
     if finite.size and finite.min() >= 0:
         brightest = finite.max()
-        for depth in (1, 8) if values.dtype.kind == "f" else USUAL_DEPTHS:
-            if brightest <= 2**depth - 1:
-                return 0, 2**depth - 1
+        for white in (2**depth - 1 for depth in ((1, *USUAL_DEPTHS) if is_float else USUAL_DEPTHS)):
+            # Floats far below a usual white are measurements, on a scale of their own.
+            if (white / 4 if is_float else 0) <= brightest <= white:
+                return 0, white
     return robust_range(thinned(values))

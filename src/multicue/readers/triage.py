@@ -38,7 +38,7 @@ def triage(
 ) -> list[Source]:
     """The same sources, with DICOM files given their pseudonyms and, if not to be read, the reason.
 
-    With `classes`, one for each source, a series is sampled within each class, so that none is lost.
+    With `classes`, one for each source, repeats and slices are counted within each class, so none is lost.
     """
     keyword = _coded_tag(tag) if tag else None
     wanted = _modalities(modalities)
@@ -53,7 +53,7 @@ def triage(
     from multicue.readers.dicom.pseudonyms import secret_key
 
     key = secret_key()
-    instances: set[str | None] = set()
+    instances: set[Hashable] = set()
     stacks: dict[Hashable, dict[int, Header]] = defaultdict(dict)
     for n in pending:
         try:
@@ -62,11 +62,12 @@ def triage(
             triaged[n] = sources[n].settled("error", str(error))
             continue
         triaged[n] = replace(sources[n], group=header.patient, series=header.series, header=header.value)
-        if reason := _reason_to_skip(header, wanted, instances):
+        label = classes[n] if classes else None
+        if reason := _reason_to_skip(header, wanted, repeated=(header.instance, label) in instances):
             triaged[n] = triaged[n].settled("skipped", reason)
         elif header.modality in SLICED and header.series:
-            stacks[header.series, classes[n] if classes else None][n] = header
-        instances.add(header.instance)
+            stacks[header.series, label][n] = header
+        instances.add((header.instance, label))
     for stack in stacks.values():
         for n in _unsampled(stack, per_series or len(stack)):
             reason = f"Its series is sampled: {per_series} evenly spaced slices of {len(stack)} are read."
@@ -89,12 +90,12 @@ def _modalities(modalities: Collection[str] | None) -> set[str]:
     return {name.strip().upper() for name in names}
 
 
-def _reason_to_skip(header: Header, wanted: set[str], instances: set[str | None]) -> str | None:
+def _reason_to_skip(header: Header, wanted: set[str], *, repeated: bool) -> str | None:
     if header.unsuitable:
         return header.unsuitable
     if wanted and header.modality not in wanted:
         return f"Its modality is not {' or '.join(sorted(wanted))}."
-    if header.instance and header.instance in instances:
+    if header.instance and repeated:
         return "A repeated instance: an earlier file has the same SOP Instance UID."
     return None
 

@@ -2,6 +2,7 @@
 
 import logging
 import warnings
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,9 @@ from multicue.errors import ReadError
 from multicue.readers.limits import MAX_DICOM_BYTES
 
 CUT_OFF = "The DICOM file is cut off or damaged"
+
+_META_START = 144
+"""The preamble, the prefix, and the element that gives the length of the rest of the file meta."""
 
 _SYNTAXES = {
     (True, True): uid.ImplicitVRLittleEndian,
@@ -71,14 +75,32 @@ def numbers(dataset: Dataset, keyword: str) -> list[float]:
 
 
 def _read(path: str, keywords: Sequence[str] | None) -> Dataset:
+    _check_inflated_size(path)
     if keywords is not None:
         return dcmread(path, force=True, stop_before_pixels=True, specific_tags=list(keywords))
-    if Path(path).stat().st_size > MAX_DICOM_BYTES:
-        raise ReadError(
-            f"The DICOM file is over the limit of {MAX_DICOM_BYTES:,} bytes. Export fewer frames."
-        )
+    _check_size(Path(path).stat().st_size)
     dataset = dcmread(path, force=True)
     if not dataset.file_meta.get("TransferSyntaxUID"):
         implicit, little = dataset.original_encoding
         dataset.file_meta.TransferSyntaxUID = _SYNTAXES[bool(implicit), bool(little)]
     return dataset
+
+
+def _check_inflated_size(path: str) -> None:
+    """pydicom inflates a deflated file whole, even for its header, and it may grow a thousandfold."""
+    with Path(path).open("rb") as file:
+        head = file.read(1024)
+        if head[128:132] != b"DICM" or uid.DeflatedExplicitVRLittleEndian.encode() not in head:
+            return
+        file.seek(_META_START + int.from_bytes(head[_META_START - 4 : _META_START], "little"))
+        inflater, size = zlib.decompressobj(-zlib.MAX_WBITS), 0
+        while packed := file.read(2**14):
+            size += len(inflater.decompress(packed))
+            _check_size(size)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_DICOM_BYTES:
+        raise ReadError(
+            f"The DICOM file is over the limit of {MAX_DICOM_BYTES:,} bytes. Export fewer frames."
+        )
