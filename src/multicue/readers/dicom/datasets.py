@@ -94,7 +94,7 @@ def _check_inflated_size(path: str) -> None:
             return
         file.seek(_META_START + int.from_bytes(head[_META_START - 4 : _META_START], "little"))
         inflater, size = zlib.decompressobj(-zlib.MAX_WBITS), 0
-        while packed := file.read(2**14):
+        while not inflater.eof and (packed := file.read(2**14)):
             size += len(inflater.decompress(packed))
             _check_size(size)
 
