@@ -187,6 +187,12 @@ def test_label_studio_axes_and_disagreement():
         export([{"data": {"image": "../a.png"}, "annotations": [choice("x"), choice("y")]}])
 
 
+def test_label_studio_task_whose_source_has_moved_names_it(tmp_path):
+    data = {"id": "x", "source": str(tmp_path / "moved.pdf"), "image": "data:image/jpeg;base64,AAAA"}
+    with pytest.raises(TableError, match=r"missing: task 1 \(.*moved\.pdf\)"):
+        export([{"data": data, "annotations": [choice("gel")]}])
+
+
 def test_lists_in_memory():
     image = Image.new("L", (8, 8))
     labels = label_rows(

@@ -73,6 +73,8 @@ def _data_cells(data: dict[str, Any], export: Path) -> dict[str, str]:
     if Path(source).is_absolute() and os.path.isfile(source):  # noqa: PTH113 - Path.is_file can raise.
         # With its id, the source's one figure or page is found; without, the file stands for itself.
         return {**cells, "image": str(data.get("id") or source)}
+    if data["image"].startswith("data:"):  # An embedded preview: it is the source that is missing.
+        return {**cells, "image": source or "an embedded image"}
     return {**cells, "image": _image_path(data["image"], export)}
 
 
