@@ -13,6 +13,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from multicue.records import Box
 
+Tile = tuple[Image.Image, str]
+"""A picture and its kind."""
+
 GUTTERS = (2, 3, 4, 6, 8, 12, 16, 24, 32)
 DARK_SHARE = 0.25
 LABEL_FORMS = ("{}", "{}", "{}", "({})", "{})", "{}.")
@@ -37,12 +40,17 @@ def read_figures(data: Path, folds: Collection[int]) -> list[dict[str, str]]:
     return [row | {"image": str(data / "figures" / row["image"])} for row in rows]
 
 
-def compose_many(
-    rows: Sequence[dict[str, str]], count: int, seed: int, fonts: Sequence[Path] = ()
-) -> Iterator[Composed]:
-    """Figures from the simple ones among `rows`. Without `fonts`, letters are in Pillow's own."""
+def simple_tiles(rows: Sequence[dict[str, str]]) -> list[Tile]:
+    """The figures among `rows` that have one panel of one kind."""
     simple = [row for row in rows if row["panels"] == "1" and "+" not in row["contains"]]
-    tiles = [(_cropped(Image.open(row["image"]).convert("RGB")), row["contains"]) for row in simple]
+    return [(Image.open(row["image"]).convert("RGB"), row["contains"]) for row in simple]
+
+
+def compose_many(
+    tiles: Sequence[Tile], count: int, seed: int, fonts: Sequence[Path] = ()
+) -> Iterator[Composed]:
+    """Figures of two to nine tiles. Without `fonts`, letters are in Pillow's own."""
+    tiles = [(_cropped(image), kind) for image, kind in tiles]
     frequency = Counter(kind for _, kind in tiles)
     weights = [frequency[kind] ** -0.5 for _, kind in tiles]  # Or four in five would be charts and diagrams.
     random = Random(seed)
@@ -89,7 +97,7 @@ def _grid(aspects: list[float], random: Random, gutter: int, headroom: int) -> l
     return boxes if by_rows else [(top, left, bottom, right) for left, top, right, bottom in boxes]
 
 
-def _compose(tiles: list[tuple[Image.Image, str]], random: Random, font_file: Path | None) -> Composed:
+def _compose(tiles: list[Tile], random: Random, font_file: Path | None) -> Composed:
     dark, gutter = random.random() < DARK_SHARE, random.choice(GUTTERS)
     place = random.choice((None, None, None, "above", "inside", "below"))
     size = random.randint(14, 26)

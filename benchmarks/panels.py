@@ -13,7 +13,7 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-from composed import compose_many, read_figures
+from composed import compose_many, read_figures, simple_tiles
 from PIL import Image, ImageDraw, ImageFont
 
 from multicue.panels import split
@@ -33,7 +33,7 @@ def overlap(one: Box, other: Box) -> float:
 
 def score_composed(rows: Rows, count: int, seed: int) -> None:
     tallies: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
-    for figure in compose_many(rows, count, seed):
+    for figure in compose_many(simple_tiles(rows), count, seed):
         found = [panel.box for panel in split(figure.image, figure.caption)]
         # The true boxes are disjoint, so above one half a found box matches one at most.
         hits = sum(any(overlap(true, box) > 0.5 for box in found) for true in figure.boxes)

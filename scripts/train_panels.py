@@ -1,6 +1,6 @@
 """Train the two networks of multicue.panels, on folds 0 to 2 of data/figures and on rendered letters.
 
-PYTHONPATH=benchmarks python scripts/train_panels.py letters|cuts DATA FONTS
+PYTHONPATH=benchmarks python scripts/train_panels.py DATA FONTS
 
 FONTS is a folder of open fonts. docs/panels.md names those used.
 """
@@ -13,20 +13,24 @@ from random import Random
 from string import ascii_letters, digits
 
 import numpy as np
-from composed import compose_many, jpeg, read_figures
+from composed import Tile, compose_many, jpeg, read_figures, simple_tiles
 from PIL import Image, ImageDraw, ImageFont
 from sklearn.neural_network import MLPClassifier
 
 import multicue.panels
-from multicue.panels.cuts import Cut, Figure
+from multicue.panels.captions import caption_pieces
+from multicue.panels.cuts import ALIKE, UNLIKE, WITHIN, Cut, Figure
 from multicue.panels.glyphs import find_glyphs
 from multicue.panels.gutters import trim
-from multicue.panels.letters import ALPHABET, STYLES
+from multicue.panels.layout import separate
+from multicue.panels.letters import ALPHABET, STYLES, Label, letter_probabilities, read_letters
+from multicue.panels.network import layers
 from multicue.records import Box
 
 FOLDS = (0, 1, 2)
 SHEETS, CELLS, CELL = 900, 8, 72
-COMPOSED = 5000
+COMPOSED, BLOTS_WITH_CHARTS = 5000, 1200
+SLIVER = 0.04
 OTHER = len(STYLES) * len(ALPHABET)
 PICTURES = ("microscopy", "photo", "radiology")
 
@@ -50,7 +54,7 @@ def random_text(random: Random) -> tuple[str, int]:
 
 
 def rendered_letters(rows: Rows, fonts: Sequence[Path]) -> Examples:
-    """Glyphs as `find_glyphs` sees them on sheets of text, on paper or on pictures, reduced and compressed."""
+    """Glyphs found on sheets of text, set on paper or on pictures, then reduced and compressed."""
     random = Random(0)
     pictures = [row["image"] for row in rows if row["contains"] in PICTURES]
     for _ in range(SHEETS):
@@ -91,72 +95,109 @@ def stray_marks(rows: Rows) -> Examples:
             yield looks, np.full(len(looks), OTHER)
 
 
-def parts_cleanly(cut: Cut, boxes: Sequence[Box]) -> bool:
-    """Whether a cut has panels on both sides, and takes no more than a sliver from any."""
+def lettered_figures(rows: Rows) -> Iterator[tuple[Image.Image, list[Label], str]]:
+    """The figures in which the present network reads every letter, with their labels and kinds."""
+    for row in rows:
+        image = Image.open(row["image"]).convert("RGB")
+        labels = read_letters(np.asarray(image.convert("L")), caption_pieces(row["caption"]))
+        if labels and "".join(label.letter for label in labels).upper() == ALPHABET[: int(row["panels"])]:
+            yield image, labels, row["contains"]
+
+
+def printed_letters(rows: Rows) -> Examples:
+    """Real labels that the present network reads, also made smaller and rougher than it can yet read."""
+    for image, labels, _ in lettered_figures(rows):
+        truth = np.array([label.box for label in labels])
+        places = np.array([ALPHABET.index(label.letter.upper()) for label in labels])
+        style = None
+        for scale in (1, 0.65, 0.72, 0.8, 0.87, 0.94, 1.1, 1.25):
+            scaled = image.convert("L").resize((round(image.width * scale), round(image.height * scale)))
+            boxes, looks, _ = find_glyphs(np.asarray(jpeg(scaled, 85)))
+            glyphs, read = np.nonzero(np.abs(boxes[:, None] - scale * truth).max(axis=2) < 1.6)
+            if style is None:
+                votes = letter_probabilities(looks[glyphs])[np.arange(len(read)), :, places[read]]
+                style = votes.sum(axis=0).argmax()
+            yield looks[glyphs], style * len(ALPHABET) + places[read]
+
+
+def lettered_tiles(rows: Rows) -> Iterator[Tile]:
+    """The lettered parts of figures of one kind. Few blots and micrographs are figures on their own."""
+    scarce = [row for row in rows if row["contains"] in ("gel", "microscopy", "chart")]
+    for image, labels, kind in lettered_figures(scarce):
+        for box in separate(Figure(image), (0, 0, *image.size), labels).values():
+            yield image.crop(box), kind
+
+
+def verdict(cut: Cut, panels: dict[Box, str]) -> int:
+    """A right cut has panels on both sides, and takes no more than a sliver from any."""
     at = (cut.start + cut.stop) / 2
-    shares = np.array([(at - box[cut.axis]) / (box[cut.axis + 2] - box[cut.axis]) for box in boxes])
-    return bool(shares.min() < 0.5 < shares.max() and (np.abs(shares - 0.5) > 0.46).all())
+    sides: tuple[set[str], set[str]] = set(), set()
+    for box, kind in panels.items():
+        share = (at - box[cut.axis]) / (box[cut.axis + 2] - box[cut.axis])
+        if SLIVER < share < 1 - SLIVER:
+            return WITHIN
+        sides[share < 0.5].add(kind)
+    return WITHIN if not all(sides) else ALIKE if sides[0] == sides[1] else UNLIKE
 
 
-def judged_gutters(figure: Figure, box: Box, boxes: Sequence[Box], random: Random) -> Examples:
+def judged_gutters(figure: Figure, box: Box, panels: dict[Box, str], random: Random) -> Examples:
     """The gutters of a region, and those of the regions that right cuts lead to."""
     box = trim(figure.traits, box)
     places, features = figure.describe(box)
-    cuts = [Cut(*place, 0.0) for place in places.tolist()]
-    right = [cut for cut in cuts if parts_cleanly(cut, boxes)]
-    yield features, np.array([cut in right for cut in cuts], bool)
-    if right:
-        cut = random.choice(right)
+    cuts = [Cut(*place) for place in places.tolist()]
+    verdicts = np.array([verdict(cut, panels) for cut in cuts], int)
+    yield features, verdicts
+    if right := np.flatnonzero(verdicts != WITHIN).tolist():
+        cut = cuts[random.choice(right)]
         for half in cut.halves(box):
             start, stop = half[cut.axis :: 2]
-            if inside := [box for box in boxes if start <= np.mean(box[cut.axis :: 2]) < stop]:
-                yield from judged_gutters(figure, half, inside, random)
+            inside = {
+                box: kind for box, kind in panels.items() if start <= sum(box[cut.axis :: 2]) / 2 < stop
+            }
+            yield from judged_gutters(figure, half, inside, random)
 
 
 def gutter_examples(rows: Rows, fonts: Sequence[Path]) -> Examples:
     random = Random(0)
-    for composed in compose_many(rows, COMPOSED, 0, fonts):
-        yield from judged_gutters(
-            Figure(composed.image), (0, 0, *composed.image.size), composed.boxes, random
-        )
-    for row in rows:
-        if row["panels"] == "1" and "+" not in row["contains"]:
-            image = Image.open(row["image"]).convert("RGB")
-            for scale in (0.7, 0.85, 1, 1.2):
-                scaled = image.resize((round(image.width * scale), round(image.height * scale)))
-                whole = (0, 0, *scaled.size)
-                for view in (scaled, scaled.transpose(Image.Transpose.FLIP_LEFT_RIGHT)):
-                    yield from judged_gutters(Figure(view), whole, [whole], random)
+    simple = simple_tiles(rows)
+    tiles = [*simple, *lettered_tiles(rows)]
+    blots_and_charts = [tile for tile in tiles if tile[1] in ("gel", "chart")]
+    for pool, count in ((tiles, COMPOSED), (blots_and_charts, BLOTS_WITH_CHARTS)):
+        for composed in compose_many(pool, count, 0, fonts):
+            panels = dict(zip(composed.boxes, composed.kinds, strict=True))
+            yield from judged_gutters(Figure(composed.image), (0, 0, *composed.image.size), panels, random)
+    for image, _ in simple:
+        for scale in (0.7, 0.85, 1, 1.2):
+            scaled = image.resize((round(image.width * scale), round(image.height * scale)))
+            for view in (scaled, scaled.transpose(Image.Transpose.FLIP_LEFT_RIGHT)):
+                yield from judged_gutters(Figure(view), (0, 0, *view.size), {}, random)
 
 
-def train(name: str, examples: Sequence[tuple[np.ndarray, np.ndarray]], **settings: object) -> None:
+def train(name: str, examples: Sequence[tuple[np.ndarray, np.ndarray]], hidden: tuple[int, ...]) -> None:
     """Fit a network on standardised features, and store it with the scaling folded into its first layer."""
     features, targets = (np.concatenate(column) for column in zip(*examples, strict=True))
     mean, deviation = features.mean(axis=0), features.std(axis=0)
-    network = MLPClassifier(batch_size=256, random_state=0, **settings)
+    network = MLPClassifier(hidden, alpha=0.03, batch_size=256, max_iter=18, random_state=0)
     network.fit((features - mean) / deviation, targets)
     network.coefs_[0] /= deviation[:, None]
     network.intercepts_[0] -= mean @ network.coefs_[0]
-    layers = [np.vstack(layer) for layer in zip(network.coefs_, network.intercepts_, strict=True)]
+    weights = [np.vstack(layer) for layer in zip(network.coefs_, network.intercepts_, strict=True)]
     path = Path(multicue.panels.__file__).with_name(f"{name}.npz")
-    np.savez_compressed(path, *(layer.astype(np.float16) for layer in layers))
+    np.savez_compressed(path, *(layer.astype(np.float16) for layer in weights))
+    layers.cache_clear()
     print(f"{path.name}: {len(targets)} examples, loss {network.loss_:.3f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("network", choices=("letters", "cuts"))
     parser.add_argument("data", type=Path)
     parser.add_argument("fonts", type=Path)
     arguments = parser.parse_args()
     rows, fonts = read_figures(arguments.data, FOLDS), sorted(arguments.fonts.glob("*.[ot]tf"))
-    if arguments.network == "letters":
-        examples = [*rendered_letters(rows, fonts), *stray_marks(rows)]
-        train("letters", examples, hidden_layer_sizes=(128,), alpha=0.03, max_iter=20)
-    else:
-        train(
-            "cuts", list(gutter_examples(rows, fonts)), hidden_layer_sizes=(64, 32), alpha=0.03, max_iter=15
-        )
+    examples = [*rendered_letters(rows, fonts), *stray_marks(rows)]
+    train("letters", examples, (128,))
+    train("letters", examples + 3 * list(printed_letters(rows)), (128,))
+    train("cuts", list(gutter_examples(rows, fonts)), (96, 32))
 
 
 if __name__ == "__main__":

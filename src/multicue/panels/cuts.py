@@ -28,18 +28,24 @@ MAX_GUTTERS = 14
 STRIDE = 3
 """Of the coarse table that tells how content lies along a gutter."""
 
+WITHIN, ALIKE, UNLIKE = range(3)
+"""The network's outputs: the gutter is inside a panel, between panels of one kind, or between kinds."""
+
 GUTTER_FEATURES, SIDE_FEATURES = 19, 2 * TRAITS + 12
 FEATURES = GUTTER_FEATURES + 3 * SIDE_FEATURES
 
 
 @dataclass(frozen=True, slots=True)
 class Cut:
-    """A gutter from `start` to `stop` on an axis (0 is x), and the log odds that it parts panels."""
+    """A gutter from `start` to `stop` on an axis (0 is x), with the log odds that it parts panels at all,
+    and that it parts panels of different kinds.
+    """
 
     axis: int
     start: int
     stop: int
-    odds: float
+    odds: float = 0.0
+    unlike: float = 0.0
 
     def halves(self, box: Box) -> tuple[Box, Box]:
         left, top, right, bottom = box
@@ -63,8 +69,10 @@ class Figure:
 
     def cuts(self, box: Box) -> list[Cut]:
         places, features = self.describe(box)
-        odds = logits("cuts", features)[:, 0].tolist()
-        return [Cut(axis, start, stop, odds[row]) for row, (axis, start, stop) in enumerate(places.tolist())]
+        outputs = logits("cuts", features).T
+        odds = np.logaddexp(outputs[ALIKE], outputs[UNLIKE]) - outputs[WITHIN]
+        unlike = outputs[UNLIKE] - np.logaddexp(outputs[ALIKE], outputs[WITHIN])
+        return list(map(Cut, *places.T.tolist(), odds.tolist(), unlike.tolist()))
 
 
 @compiled

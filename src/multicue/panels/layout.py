@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from math import log1p
+from math import inf, log1p
 
 import numpy as np
 
@@ -40,7 +40,7 @@ def separate(figure: Figure, box: Box, labels: Sequence[Label]) -> dict[str, Box
 
 
 def reading_order(boxes: Sequence[Box]) -> list[Box]:
-    """Rows from the top, and each row from the left. A box starts a new row if it is mostly below the last."""
+    """Rows from the top, and each row from the left. A box mostly below a row starts the next."""
     rows: list[list[Box]] = []
     for box in sorted(boxes, key=lambda box: box[1]):
         if rows and 2 * box[1] < rows[-1][0][1] + min(rows[-1][0][3], box[3]):
@@ -58,7 +58,7 @@ def _separate(figure: Figure, box: Box, labels: Sequence[Label], anchor: Anchor)
     def merit(cut: Cut) -> float:
         groups = _groups(cut, labels)
         if not all(groups):
-            return -np.inf
+            return -inf
         left, top, right, bottom = box
         halves = (
             ((left, top, right, cut.start), (left, cut.stop, right, bottom))

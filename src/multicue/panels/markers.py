@@ -38,9 +38,9 @@ class Marker:
 
 
 def find_markers(caption: str) -> list[Marker]:
-    """The markers of the style and case that name the longest run A, B, C...; none if it is under two."""
+    """The markers of the first style that names a run A, B..., or of a later one that carries the run on."""
     best: list[Marker] = []
-    longest = 1
+    named: set[str] = set()
     for style in STYLES:
         found = [
             Marker(*match.span(), _expand(match["letters"] or match["inline"]))
@@ -48,13 +48,13 @@ def find_markers(caption: str) -> list[Marker]:
         ]
         for alphabet in (ascii_lowercase.upper(), ascii_lowercase):
             run = _run({letter for marker in found for letter in marker.letters}, alphabet)
-            if len(run) > longest:
-                best, longest = [marker for marker in found if run.issuperset(marker.letters)], len(run)
+            if len(run) > 1 and run > named:
+                best, named = [marker for marker in found if run.issuperset(marker.letters)], run
     return best
 
 
 def _expand(group: str) -> str:
-    """ "A, C–E" gives "ACDE"."""
+    """Spell out a group: from "A, C–E", "ACDE"."""
     letters, ranged = "", False
     for token in _TOKEN.finditer(group):
         if letter := token["letter"]:
