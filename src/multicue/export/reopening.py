@@ -51,10 +51,11 @@ def _lost(records: list[Record], reason: str) -> list[Result | ReadError]:
 def _image(
     record: Record, whole: Callable[[int | None], list[Sample]], alone: bool, side: int | None
 ) -> Image | None:
-    """A page can be reached directly, but a package would be unpacked anew for each of its figures."""
+    """A page of a PDF or TIFF is reached directly. JATS would be read anew for each of its figures."""
     if not record.source or (record.message and format_of(Path(record.source)) is Format.OTHER):
         return None  # A caption alone, whose source is its table.
-    if (alone or record.page) and (image := reopen(record, side)) is not None:
+    paged = record.page and record.source.lower().endswith((".pdf", ".tif", ".tiff"))
+    if (alone or paged) and (image := reopen(record, side)) is not None:
         return image
     samples = whole(side)
     named = [sample for sample in samples if record.id.endswith(sample.record.id)]

@@ -33,6 +33,7 @@ _NOT_TEXT = {
     "suspect": pa.bool_(),
 }
 SCHEMA = pa.schema({name: _NOT_TEXT.get(name, _TEXT) for name in FIELDS})
+_MAPS = [field.name for field in SCHEMA if pa.types.is_map(field.type)]
 
 
 def write(rows: Iterable[Values], path: Path) -> None:
@@ -53,8 +54,10 @@ def read(path: Path) -> Iterator[Record]:
 
 
 def _rows(batch: Any) -> Any:
-    """Nearly all batches hold no escape, and searching their bytes is quicker than visiting each value."""
-    rows = batch.to_pylist(maps_as_pydicts="strict")
+    rows = batch.to_pylist()
+    for row in rows:  # pyarrow can make these dictionaries itself, but takes three times as long.
+        row |= {name: dict(row[name]) for name in _MAPS if row.get(name) is not None}
+    # Nearly all batches hold no escape, and searching their bytes is quicker than visiting each value.
     escaped = "\ufffd".encode() in batch.serialize().to_pybytes()
     return _with_text(unescape, rows) if escaped else rows
 
