@@ -25,9 +25,10 @@ _LABEL = re.compile(
     (?:\s?[—–-]\s?figure\ssupplement\s(?P<supplement>\d+))?""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
+_SPACED_NUMBER = re.compile(r"^((?:[A-Z]{1,2} ){3,6}\d) (\d)(?!\S)")
 _CITATION = re.compile(
     r"(?P<series>(?:suppl\w*\.?|supporting(?: information)?|extended data|appendix|online|SI)[\s,]+)?"
-    r"\b(?P<word>fig(?:ure)?|scheme)(?P<plural>s)?\.?[\s-]*"
+    r"\b(?P<word>fig(?:ure)?|(?-i:Scheme))(?P<plural>s)?\.?[\s-]*"
     r"(?P<numbers>\d{1,2}[a-z]?(?(plural)(?:\s?(?:,|and|&|[–-])\s?\d{1,2}[a-z]?)*))(?!\w|\.\d)"
     r"(?P<elsewhere>\s+(?:in|of|from)\s+(?:ref|\[|the\s+suppl|(?-i:[A-Z][\w-]+)\s+(?:et al|and|\())|"
     r"\s?[—–-]\s?figure supp)?",
@@ -56,7 +57,7 @@ class Label(NamedTuple):
 
 def opening(text: str) -> Label | None:
     """The label that `text` starts with."""
-    if not (match := _LABEL.match(text)):
+    if not (match := _LABEL.match(_SPACED_NUMBER.sub(r"\1\2", text))):
         return None
     word = match["word"] or match["last"]
     closed = "".join(word.split())
@@ -68,7 +69,7 @@ def opening(text: str) -> Label | None:
     if match["supplement"]:
         series += f"supplement {match['supplement']}"
     key = Key(_KIND_OF[closed.casefold()], number, series)
-    return Label(key, match[0].replace(word, closed), text[match.end() :])
+    return Label(key, match[0].replace(word, closed), match.string[match.end() :])
 
 
 def cited(text: str) -> set[Key]:

@@ -16,13 +16,16 @@ from PIL.Image import Image
 from multicue.errors import ReadError
 from multicue.readers.papers import labels, limits
 from multicue.readers.papers.figures import STACKED, Article, Figure, or_note
-from multicue.readers.papers.pdf.captions import Caption, find_captions, follow_overleaf
+from multicue.readers.papers.pdf import furniture
+from multicue.readers.papers.pdf.captions import Caption, find_captions
 from multicue.readers.papers.pdf.geometry import Rect
 from multicue.readers.papers.pdf.identity import identify
 from multicue.readers.papers.pdf.layout import Layout
-from multicue.readers.papers.pdf.lines import HYPHEN
 from multicue.readers.papers.pdf.pages import Page, body_of, read_pages
 from multicue.readers.papers.pdf.rendering import Crop, render
+from multicue.readers.papers.pdf.sequels import follow_overleaf
+from multicue.readers.papers.pdf.wording import compounds_in
+from multicue.readers.papers.pdf.words import HYPHEN
 
 SCAN = "The PDF is a scan without text, so its captions cannot be read. Run OCR on it first."
 STAMP_CHARACTERS = 200
@@ -34,12 +37,11 @@ def read(path: Path, stack: ExitStack) -> list[Figure]:
     document = stack.enter_context(_opened(path))
     with _reading():
         pages = read_pages(document)
+        furniture.set_aside(pages)
         text = " ".join(line.text for page in pages for line in page.lines).replace(f"{HYPHEN} ", "")
         body = body_of(pages)
         captions = find_captions(pages, body)
-        for caption in captions:
-            if not caption.table:
-                follow_overleaf(caption, pages, captions, body)
+        follow_overleaf(captions, pages, body)
         article = identify(pages, document.get_metadata_dict(), body)
         if not captions and sum(map(_is_scanned, pages)) > len(pages) / 2:
             return [Figure(article, status="skipped", message=SCAN)]
@@ -47,8 +49,8 @@ def read(path: Path, stack: ExitStack) -> list[Figure]:
     crops = {
         c: Crop(page.index, Rect(*(round(edge, 1) for edge in box))) for c, (page, box) in regions.items()
     }
-    words = text.lower()
-    figures = [_figure(document, article, group, crops, words) for group in _groups(captions, crops)]
+    compounds = compounds_in(text)
+    figures = [_figure(document, article, group, crops, compounds) for group in _groups(captions, crops)]
     return or_note(figures + _misses(article, text, captions), article)
 
 
@@ -101,24 +103,24 @@ def _is_scanned(page: Page) -> bool:
 def _groups(captions: list[Caption], crops: dict[Caption, Crop]) -> Iterator[list[Caption]]:
     """The captions of each figure: its own, and any that continue it or only number its page."""
     by_key: dict[labels.Key, list[list[Caption]]] = defaultdict(list)
+    ordered: list[list[Caption]] = []
     for caption in captions:
         groups = by_key[caption.label.key]
-        worded = [other for other in groups[-1] if other in crops and other.wording()] if groups else []
+        worded = [other for other in groups[-1] if other in crops and other.text()] if groups else []
         # Numbers may start again in an appendix, or in the next article.
         if not groups or (worded and caption in crops and _is_another(caption, worded[0])):
             groups.append([])
+            ordered.append(groups[-1])
         groups[-1].append(caption)
-    for group in sorted(
-        (g for groups in by_key.values() for g in groups), key=lambda g: captions.index(g[0])
-    ):
-        listed_only = group[0].label.key.supplementary or not any(caption.wording() for caption in group)
+    for group in ordered:
+        listed_only = group[0].label.key.supplementary or not any(caption.text() for caption in group)
         if any(caption in crops for caption in group) or not listed_only:
             yield group
 
 
 def _is_another(caption: Caption, earlier: Caption) -> bool:
-    wording = caption.wording()
-    return bool(wording) and not caption.continued and wording[:30] != earlier.wording()[:30]
+    wording = caption.text()
+    return bool(wording) and not caption.continued and wording[:30] != earlier.text()[:30]
 
 
 def _figure(
@@ -126,12 +128,12 @@ def _figure(
     article: Article,
     group: list[Caption],
     crops: dict[Caption, Crop],
-    words: str,
+    compounds: set[str],
 ) -> Figure:
-    whole = [caption for caption in group if not caption.continued and caption.wording()] or group[:1]
-    main = max(whole, key=lambda caption: (caption in crops, len(caption.wording())))
-    pieces = [c.wording(words) for c in group if c is main or (c.continued and not c.table)]
-    wording = " ".join(dict.fromkeys(filter(None, pieces))).replace(HYPHEN, "-")
+    whole = [caption for caption in group if not caption.continued and caption.text()] or group[:1]
+    main = max(whole, key=lambda caption: (caption in crops or caption.listed, len(caption.text())))
+    pieces = [c.text(compounds) for c in group if c is main or (c.continued and not c.table)]
+    wording = " ".join(dict.fromkeys(filter(None, pieces)))
     figure = Figure(article, main.label.printed, wording or None, main.table, page=main.page.index + 1)
     if parts := [crops[caption] for caption in group if caption in crops]:
         figure.page, figure.box = parts[0].page + 1, (*parts[0].box,)

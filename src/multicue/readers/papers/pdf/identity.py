@@ -2,13 +2,22 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 
 from multicue.readers.papers.figures import Article
 from multicue.readers.papers.licences import creative_commons
-from multicue.readers.papers.pdf.lines import HYPHEN, Line
+from multicue.readers.papers.pdf.furniture import in_margin
+from multicue.readers.papers.pdf.lines import Line
 from multicue.readers.papers.pdf.pages import Body, Page
 from multicue.readers.papers.pdf.paragraphs import paragraphs
+from multicue.readers.papers.pdf.words import HYPHEN
 
+SHORT = 250
+"""Longer text than this, in characters, is an abstract or running text, where a DOI is another paper's."""
+
+_LEAD = re.compile(r"\W*((doi|https?|dx|org|www|digital object identifier)\W*)*", re.IGNORECASE)
+_BRACKET = re.compile(r"[(\[](doi|https?)\S*\s?$", re.IGNORECASE)
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]*[A-Za-z0-9]")
 _REFERENCES = re.compile(
     r"\W*(\d\.? )?(references?( and notes)?|literature cited|bibliography|works cited)\W*", re.I
@@ -34,10 +43,18 @@ _RETRACTED = re.compile(r"RETRACTED( ARTICLE)?(:|$)|Retracted( [Aa]rticle)?:")
 
 def identify(pages: list[Page], metadata: dict[str, str], body: Body) -> Article:
     """Captions are not among the pages' lines, so the credit for a borrowed figure is never taken."""
-    blocks = [_blocks(page, body) for page in pages]
-    doi = _doi(pages, blocks[0], metadata)
-    heads = [metadata.get("Title", ""), *(line.text for line in (*pages[0].lines, *pages[0].running))]
-    return Article(doi, doi, _licence(blocks), any(map(_RETRACTED.match, heads)) or None)
+    first = pages[0]
+    properties = [metadata.get(key, "") for key in ("Subject", "Title", "Keywords")]
+    running = Counter(doi for page in pages for line in page.running for doi in _dois(line.text))
+    dois = chain(
+        (doi for doi, _ in running.most_common(1)),
+        (doi for value in properties if len(value) < SHORT for doi in _dois(value)),
+        _first_page_dois(first, body),
+        _closing_dois(pages),
+    )
+    doi = next(dois, None)
+    heads = [metadata.get("Title", ""), *(line.text for line in (*first.lines, *first.running))]
+    return Article(doi, doi, _licence(pages, body), any(map(_RETRACTED.match, heads)) or None)
 
 
 def _blocks(page: Page, body: Body) -> list[str]:
@@ -57,49 +74,36 @@ def _dois(text: str) -> list[str]:
     return [doi + ")" * (doi.count("(") > doi.count(")")) for doi in found]
 
 
-def _doi(pages: list[Page], first_page: list[str], metadata: dict[str, str]) -> str | None:
-    """From the running heads, the file's properties, or the first page outside its references."""
-    running = Counter(doi for page in pages for line in page.running for doi in _dois(line.text))
-    stated = [
-        doi
-        for key in ("Subject", "Title", "Keywords")
-        if len(metadata.get(key, "")) < 250
-        for doi in _dois(metadata.get(key, ""))
-    ]
-    if found := [*(doi for doi, _ in running.most_common(1)), *stated]:
-        return found[0]
-    has_references = any(_REFERENCES.fullmatch(line.text) for line in pages[0].lines)
-    candidates = []
-    for block in first_page:
+def _first_page_dois(page: Page, body: Body) -> list[str]:
+    """Best first: in the head or foot, in "Cite this", on a line of its own, and the rest that cite nothing."""
+    has_references = any(_REFERENCES.fullmatch(line.text) for line in page.lines)
+    edges = {doi for line in page.lines if in_margin(page, line.place) for doi in _dois(line.text)}
+    ranked = []
+    for block in _blocks(page, body):
         for doi in _dois(block):
             before = block[: block.find(doi.rstrip(")"))]
             line = before.rpartition("\n")[2]
-            alone = bool(
-                re.fullmatch(r"\W*((doi|https?|dx|org|www|digital object identifier)\W*)*", line, re.I)
-            )
-            cited = bool(_CITED.search(before)) or len(before) > 300
-            if _SELF.search(before):
-                candidates.append((0, doi))
-            elif not _OTHER.search(before[-100:] + doi) and not (cited and (has_references or not alone)):
-                if alone or not re.search(r"[(\[](doi|https?)\S*\s?$", line, re.I):
-                    candidates.append((1 if alone else 2, doi))
-    if candidates:
-        return min(candidates, key=lambda candidate: candidate[0])[1]
-    closing = (
-        block
-        for page in pages[-2:]
-        for block in _SELF.split(_text(page.lines))[1:2]
-        if "cite this" in _text(page.lines).lower()
-    )
-    return next((doi for block in closing for doi in _dois(block[:500])), None)
+            alone, own = bool(_LEAD.fullmatch(line)), bool(_SELF.search(before))
+            cited = (_CITED.search(before) or len(before) > SHORT) and (has_references or not alone)
+            bracketed = not alone and _BRACKET.search(line)
+            if own or not (cited or bracketed or _OTHER.search(before[-100:] + doi)):
+                ranked.append(((doi not in edges, not own, not alone), doi))
+    return [doi for _, doi in sorted(ranked, key=lambda item: item[0])]
 
 
-def _licence(blocks: list[list[str]]) -> str | None:
+def _closing_dois(pages: list[Page]) -> Iterator[str]:
+    for page in pages[-2:]:
+        if match := re.search(r"cite this article", text := _text(page.lines), re.IGNORECASE):
+            yield from _dois(text[match.end() : match.end() + 2 * SHORT])
+
+
+def _licence(pages: list[Page], body: Body) -> str | None:
     """From the first page or, failing that, from the last page that states terms for the article."""
-    for page in (blocks[0], *reversed(blocks[1:])):
-        stating = [block for block in page if _OWN_TERMS.search(block) and not _BORROWED.search(block)]
-        if page is blocks[0]:
-            stating += [block for block in page if len(block) < 200 and not _BORROWED.search(block)]
+    for page in (pages[0], *reversed(pages[1:])):
+        if not creative_commons(" ".join(line.text for line in (*page.lines, *page.running))):
+            continue
+        blocks = [block for block in _blocks(page, body) if not _BORROWED.search(block)]
+        stating = [b for b in blocks if _OWN_TERMS.search(b) or (page.index == 0 and len(b) < SHORT)]
         if licence := creative_commons(" ".join(stating)):
             return licence
     return None

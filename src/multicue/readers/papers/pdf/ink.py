@@ -15,7 +15,7 @@ from scipy import ndimage
 from multicue.readers.papers.pdf.geometry import Rect
 from multicue.readers.papers.pdf.lines import Line
 from multicue.readers.papers.pdf.objects import drawn
-from multicue.readers.papers.pdf.pages import Page, rounded
+from multicue.readers.papers.pdf.pages import GRAPHICS, Page, rounded
 
 CONTRAST = 10
 """The step in grey that counts as an edge. With edges, a tinted box is a frame like any other."""
@@ -29,21 +29,23 @@ STAMP = 120
 Mask = NDArray[np.bool_]
 
 
-def survey(source: pdfium.PdfPage, page: Page, captions: list[Rect]) -> tuple[list[Rect], list[Line]]:
-    """The boxes of the connected marks on a page, without frames around `captions`, and its visible lines."""
+def survey(
+    source: pdfium.PdfPage, page: Page, captions: list[Rect], framed: list[Rect]
+) -> tuple[list[Rect], list[Line]]:
+    """The boxes of a page's connected marks, and its visible lines. Frames around `framed` text are left out."""
     scale = min(1.0, LONGEST_SIDE / max(page.sheet.width, page.sheet.height))
     edges = _edges(source, page, scale)
     visible = [line for line in page.lines if edges[_window(line.place, scale)].any()]
     for box in (*page.blanks, *captions, *(line.place for line in visible)):
         edges[_window(box.grown(1.5), scale)] = False
-    return [Rect(*(edge / scale for edge in box)) for box in _marks(edges, captions, scale)], visible
+    return [Rect(*(edge / scale for edge in box)) for box in _marks(edges, framed, scale)], visible
 
 
 def _edges(source: pdfium.PdfPage, page: Page, scale: float) -> Mask:
     hidden = [
         found.handle
-        for found in drawn(source, None if page.watermarks else (raw.FPDF_PAGEOBJ_TEXT,))
-        if rounded(found.box) in page.watermarks
+        for found in drawn(source, (raw.FPDF_PAGEOBJ_TEXT, *(GRAPHICS if page.watermarks else ())))
+        if rounded(found.shown) in page.watermarks
         or (found.kind == raw.FPDF_PAGEOBJ_TEXT and min(found.box.width, found.box.height) > STAMP)
     ]
     for handle in hidden:

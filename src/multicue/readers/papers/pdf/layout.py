@@ -11,7 +11,8 @@ from multicue.readers.papers.pdf.pages import Body, Page
 from multicue.readers.papers.pdf.paragraphs import left_margins
 from multicue.readers.papers.pdf.regions import ABOVE, BELOW, Placed, place_figures, place_plate
 from multicue.readers.papers.pdf.scenes import Scene, compose
-from multicue.readers.papers.pdf.tables import place_table
+from multicue.readers.papers.pdf.sequels import add_note
+from multicue.readers.papers.pdf.tables import Table, find_tables, likeliest
 
 PADDING = 2
 PROSE_ON_A_PLATE = 6
@@ -34,17 +35,14 @@ class Layout:
         self.regions: dict[Caption, Region] = {}
         for caption in captions:
             self._captions[caption.page].append(caption)
-        for caption in captions:
-            if caption.table:
-                self._place_table(caption)
-        self._place_figures([caption for caption in captions if not caption.table])
+        self._place_tables([caption for caption in captions if caption.table])
+        figures = [caption for caption in captions if not caption.table]
+        for caption in figures:
+            self._place_numbered_page(caption)
+        self._place_figures([caption for caption in figures if caption not in self.regions])
         placed = {caption.label.key for caption in self.regions}
         self._place_elsewhere(
-            [
-                c
-                for c in captions
-                if not c.table and c.label.key not in placed and not c.continued and c.wording()
-            ]
+            [c for c in figures if c.label.key not in placed and not c.continued and c.text()]
         )
 
     def _scene(self, page: Page) -> Scene:
@@ -61,12 +59,26 @@ class Layout:
         self._scenes[page] = self._scenes[page].without([box])
         self.regions[caption] = Region(page, box.grown(PADDING).within(page.sheet))
 
-    def _place_table(self, caption: Caption) -> None:
+    def _tables(self, caption: Caption) -> dict[int, Table]:
         page, turn = caption.page, caption.turn
-        if box := place_table(
-            self._scene(page).turned(turn), caption.box, self._boxes(page, turn, (caption,))
-        ):
-            self._take(caption, page, box.turned(-turn))
+        return find_tables(self._scene(page).turned(turn), caption.box, self._boxes(page, turn, (caption,)))
+
+    def _place_tables(self, captions: list[Caption]) -> None:
+        found = (self._tables(caption) for caption in captions)
+        votes = Counter(
+            side for tables in found for side, table in tables.items() if table.ruled and table.has_cells
+        )
+        usual = ABOVE if votes[ABOVE] > votes[BELOW] else BELOW
+        for caption in captions:
+            if tables := self._tables(caption):
+                self._take(caption, caption.page, likeliest(tables, usual).turned(-caption.turn))
+
+    def _place_numbered_page(self, caption: Caption) -> None:
+        """A bare label on a page without text stands for all of it, wherever it was put."""
+        page = caption.page
+        alone = not caption.text() and len(self._captions[page]) == 1 and not self._scene(page).prose
+        if alone and (box := place_plate(self._scene(page), [], page.sheet)):
+            self._take(caption, page, box)
 
     def _place_figures(self, captions: list[Caption]) -> None:
         """A paper keeps its captions on one side of their figures, which settles the pages that are ambiguous."""
@@ -79,12 +91,17 @@ class Layout:
         for ((page, turn), group), trial in zip(groups.items(), trials, strict=True):
             for index, placed in (trial if usual == ABOVE else self._try(group, usual)).items():
                 self._take(group[index], page, placed.region.turned(-turn))
+                if placed.direction == BELOW:
+                    add_note(group[index], placed.region, self._body)
 
     def _try(self, group: list[Caption], usual: int) -> dict[int, Placed]:
         page, turn = group[0].page, group[0].turn
         scene = self._scene(page).turned(turn)
         scene.prose += self._boxes(page, turn, tuple(group))
-        return place_figures(scene, [caption.box for caption in group], usual)
+        titles = {
+            index for index, caption in enumerate(group) if caption.label.key.kind in ("scheme", "chart")
+        }
+        return place_figures(scene, [caption.box for caption in group], usual, titles)
 
     def _plate(self, index: int) -> Rect | None:
         if not 0 <= index < len(self._pages) or not (page := self._pages[index]).graphics:
@@ -102,7 +119,7 @@ class Layout:
             else:
                 runs.append([caption])
         for run in runs:
-            if len(run) == 1 or self._plate(run[0].page.index - 1):
+            if not run[0].listed or len(run) == 1:
                 for caption in run:
                     self._place_nearby(caption)
         self._place_in_order([caption for caption in captions if caption not in self.regions])
@@ -110,21 +127,21 @@ class Layout:
     def _place_nearby(self, caption: Caption) -> None:
         index = caption.page.index
         at_top = caption.box.turned(-caption.turn).top < caption.page.sheet.height / 2
-        if caption.label.key.supplementary and len(self._captions[caption.page]) > 2:
-            return  # A list of supplementary files, which are not in the PDF.
         for neighbour in (index - 1, index + 1, index) if at_top else (index + 1, index - 1, index):
-            if box := self._plate(neighbour):
+            # Supplementary figures are often only listed, and then take nothing from a page of text.
+            if (box := self._plate(neighbour)) and (
+                not caption.label.key.supplementary or self._is_figure_page(self._pages[neighbour])
+            ):
                 self._take(caption, self._pages[neighbour], box)
                 return
+
+    def _is_figure_page(self, page: Page) -> bool:
+        return len(self._scene(page).prose) <= PROSE_ON_A_PLATE
 
     def _place_in_order(self, legends: list[Caption]) -> None:
         legends.sort(key=lambda legend: legend.label.key.supplementary)
         for page in self._pages:
             waiting = next((legend for legend in legends if legend.page.index <= page.index), None)
-            if (
-                waiting
-                and (box := self._plate(page.index))
-                and len(self._scene(page).prose) <= PROSE_ON_A_PLATE
-            ):
+            if waiting and (box := self._plate(page.index)) and self._is_figure_page(page):
                 self._take(waiting, page, box)
                 legends.remove(waiting)

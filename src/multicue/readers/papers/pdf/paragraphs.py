@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from multicue.readers.papers.pdf.geometry import Rect, union
 from multicue.readers.papers.pdf.lines import Line
-from multicue.readers.papers.pdf.pages import SAME_SIZE, Body, Page, is_wordy
+from multicue.readers.papers.pdf.pages import Body, Page, is_wordy, same_size
 
 SINGLE_SPACING = 1.65
 """The longest step between the lines of a single-spaced paragraph, in font sizes."""
@@ -54,10 +54,7 @@ def paragraphs(lines: Iterable[Line], body: Body) -> list[list[Line]]:
             continue
         run = [line]
         while (lower := column.below(run[-1], run[-1].box, reach(body))) and lower not in taken:
-            if (
-                abs(lower.size - line.size) > SAME_SIZE
-                or abs(lower.box.left - run[-1].box.left) > 4 * line.size
-            ):
+            if not same_size(lower.size, line.size) or abs(lower.box.left - run[-1].box.left) > 4 * line.size:
                 break
             run.append(lower)
             taken.add(lower)

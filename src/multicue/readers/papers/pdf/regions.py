@@ -1,6 +1,7 @@
 """Pairing the captions on a page with the regions that they describe."""
 
 from collections.abc import Iterable
+from itertools import accumulate, product
 from typing import NamedTuple
 
 from multicue.readers.papers.pdf.geometry import Rect, union
@@ -16,6 +17,7 @@ LABEL_REACH = 22
 """Text and small marks are taken from no further than this."""
 SMALLEST = 28
 """The least width and height of a figure, in points."""
+FEWEST_PIECES = 3
 PLATE = 0.03
 """The least share of a page that a figure without a caption of its own fills. Logos are smaller."""
 
@@ -25,30 +27,31 @@ class Placed(NamedTuple):
     direction: int
 
 
-def place_figures(scene: Scene, captions: list[Rect], usual: int) -> dict[int, Placed]:
+def place_figures(scene: Scene, captions: list[Rect], usual: int, titles: set[int]) -> dict[int, Placed]:
     """The region of each caption that has one, by the caption's index.
 
     The `usual` direction is tried first. Another order wins only if it leaves fewer captions without a figure.
+    The captions in `titles`, those of schemes, may stand above their figures where the others stand below.
     """
+    solids = [mark for mark in scene.marks if is_solid(mark)]
     seeds = {
-        (index, direction): _in_sight(
-            scene, captions, index, direction, [m for m in scene.marks if is_solid(m)]
-        )
+        (index, direction): _in_sight(scene, captions, index, direction, solids)
         for index in range(len(captions))
         for direction in range(4)
     }
+    for title, other in product(titles, set(range(len(captions))) - titles):
+        if not seeds[title, ABOVE] and set(seeds[title, BELOW]) & set(seeds[other, ABOVE]):
+            seeds[title, BELOW], seeds[other, ABOVE] = _halves({*seeds[title, BELOW], *seeds[other, ABOVE]})
     orders = (
         [usual, ABOVE, RIGHT, LEFT, BELOW],
         [RIGHT, LEFT, usual, ABOVE, BELOW],
         [BELOW, ABOVE, RIGHT, LEFT],
     )
     placed = max((_claim(seeds, len(captions), order) for order in orders), key=len)
-    for index in set(range(len(captions))) - set(placed):
-        # A sequence alignment has no solid mark, and a sparse drawing may have none.
+    for index in sorted(set(range(len(captions))) - set(placed)):
         rest = scene.without([found.region for found in placed.values()])
-        small = _in_sight(rest, captions, index, usual, [*rest.marks, *rest.words])
-        if len(small) >= 3 and _large_enough(region := _chain(captions[index], small)):
-            placed[index] = Placed(region, usual)
+        if found := _last_resort(rest, captions, index, usual):
+            placed[index] = found
     regions = _grow({index: found.region for index, found in placed.items()}, scene, captions)
     return {i: Placed(region, placed[i].direction) for i, region in regions.items() if _large_enough(region)}
 
@@ -71,27 +74,35 @@ def _in_sight(
     """The boxes that lie in one direction from a caption, with no text between, nearest first."""
     caption = captions[index].turned(direction)
     walls = [box.turned(direction) for box in (*scene.prose, *captions[:index], *captions[index + 1 :])]
-    walls = [wall for wall in walls if wall.across(caption) > 2 and wall.bottom <= caption.top + 2]
-    floor = max((wall.bottom for wall in walls), default=-float("inf"))
-    ahead = [
+    ends = [wall.bottom for wall in walls if wall.across(caption) > 2 and wall.bottom <= caption.top + 2]
+    floor = max(ends, default=-float("inf"))
+    seen = [
         box
         for box in (box.turned(direction) for box in boxes)
-        if box.bottom <= caption.top + 6 and box.top + box.bottom > 2 * floor
+        if box.across(caption) > 0 and box.bottom <= caption.top + 6 and box.top + box.bottom > 2 * floor
     ]
-    seen = [box for box in ahead if box.across(caption) > 0]
-    if not seen and direction in (ABOVE, BELOW):
-        # A short caption at the margin misses a centred figure, and a centred one may face a gutter.
-        others = [box.turned(direction) for box in (*scene.prose, *captions[:index], *captions[index + 1 :])]
-        seen = [
-            box
-            for box in ahead
-            if caption.top - box.bottom < SIDE_GAP
-            and not any(map(union([box, caption]).grown(-2).overlaps, others))
-        ]
     seen.sort(key=lambda box: -box.bottom)
     if seen and direction in (LEFT, RIGHT) and caption.top - seen[0].bottom > SIDE_GAP:
         return []
     return [box.turned(-direction) for box in seen]
+
+
+def _last_resort(scene: Scene, captions: list[Rect], index: int, usual: int) -> Placed | None:
+    """For a caption with no solid mark in sight."""
+    caption, walls = captions[index], [*scene.prose, *captions[:index], *captions[index + 1 :]]
+    # A short caption at the margin misses a centred figure, and a centred one may face a gutter.
+    for mark in sorted(filter(_large_enough, scene.marks), key=caption.gap):
+        if -SIDE_GAP < mark.down(caption) <= 0 and not _covers(union([mark, caption]), caption, walls):
+            return Placed(mark, ABOVE if mark.top < caption.top else BELOW)
+    # A sequence alignment has no solid mark, and a sparse drawing may have none.
+    small = _in_sight(scene, captions, index, usual, [*scene.marks, *scene.words])
+    if len(small) < FEWEST_PIECES or small[0].gap(caption) > SIDE_GAP:
+        return None
+    region = small[0]
+    for box in small:
+        if -region.down(box) <= LABEL_REACH:
+            region = union([region, box])
+    return Placed(region, usual) if _large_enough(region) else None
 
 
 def _claim(seeds: dict[tuple[int, int], list[Rect]], count: int, order: list[int]) -> dict[int, Placed]:
@@ -105,15 +116,13 @@ def _claim(seeds: dict[tuple[int, int], list[Rect]], count: int, order: list[int
     return placed
 
 
-def _chain(caption: Rect, boxes: list[Rect]) -> Rect:
-    """The nearest of the boxes, and those that follow it without a wide gap."""
-    region = boxes[0]
-    if region.gap(caption) > SIDE_GAP:
-        return Rect(0, 0, 0, 0)
-    for box in boxes:
-        if -region.down(box) <= LABEL_REACH:
-            region = union([region, box])
-    return region
+def _halves(boxes: set[Rect]) -> tuple[list[Rect], list[Rect]]:
+    """The boxes above and below the widest gap between them."""
+    ordered = sorted(boxes, key=lambda box: box.top)
+    bottoms = accumulate((box.bottom for box in ordered), max)
+    gaps = [box.top - bottom for box, bottom in zip(ordered[1:], bottoms, strict=False)]
+    middle = gaps.index(max(gaps)) + 1 if gaps and max(gaps) > 0 else 0
+    return ordered[:middle], ordered[middle:]
 
 
 def _grow(regions: dict[int, Rect], scene: Scene, captions: list[Rect]) -> dict[int, Rect]:

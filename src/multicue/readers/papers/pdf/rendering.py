@@ -10,10 +10,10 @@ import pypdfium2.raw as raw
 from PIL import Image
 
 from multicue.readers.papers import limits
-from multicue.readers.papers.pdf.captions import label_of
 from multicue.readers.papers.pdf.geometry import Rect
 from multicue.readers.papers.pdf.lines import read_lines
 from multicue.readers.papers.pdf.objects import drawn
+from multicue.readers.papers.pdf.wording import label_of
 
 POINTS_PER_INCH = 72
 VECTOR_DPI = 300
@@ -64,7 +64,7 @@ def _part(page: pdfium.PdfPage, box: Rect, scale: float) -> Image.Image:
 
 def _turn(page: pdfium.PdfPage, box: Rect) -> int:
     """A figure stands the way that the nearest label reads."""
-    labelled = [line for line in read_lines(page)[0] if label_of(line)]
+    labelled = [line for line in read_lines(page)[0] if label_of(line.text)]
     return min(labelled, key=lambda line: line.place.gap(box)).turn if labelled else 0
 
 
@@ -72,8 +72,8 @@ def _dpi(page: pdfium.PdfPage, box: Rect) -> float:
     """The resolution of the bitmaps in a region, averaged over the area that each fills."""
     width, height, area, pixels = c_uint(), c_uint(), 0.0, 0.0
     for found in drawn(page, (raw.FPDF_PAGEOBJ_IMAGE,)):
-        if found.box.overlaps(box) and raw.FPDFImageObj_GetImagePixelSize(found.handle, width, height):
-            shown = found.box.within(box).area
+        if found.shown.overlaps(box) and raw.FPDFImageObj_GetImagePixelSize(found.handle, width, height):
+            shown = found.shown.within(box).area
             area += shown
             pixels += width.value * height.value * shown / found.box.area
     if area < BITMAP_SHARE * box.area:
