@@ -18,7 +18,7 @@ from multicue.readers.papers import jats, load_paper
 
 ALIKE = 0.9
 SIDE = 1024
-CELL, COLUMNS, ROWS = 380, 5, 4
+CELL, COLUMNS, ROWS = 320, 6, 5
 
 
 def likeness(one, other):
@@ -85,7 +85,8 @@ def main():
     for kind, samples in crops.items():
         true, found, right = (counts[kind][key] for key in ("true", "found", "right"))
         print(
-            f"{kind}: recall {right / true:.3f} ({right}/{true}), precision {right / found:.3f} ({right}/{found})"
+            f"{kind}: recall {right / true:.3f} ({right}/{true}),",
+            f"precision {right / found:.3f} ({right}/{found})",
         )
         if sheets:
             write_sheets(samples, sheets, kind)

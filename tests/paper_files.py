@@ -18,15 +18,15 @@ LEFT, RIGHT, COLUMN, FULL = 54, 316, 242, 504
 """Where the two columns start, the width of one, and the width of both."""
 RED, GREEN, BLUE = (200, 30, 30), (30, 160, 30), (30, 30, 200)
 
-WORDS = (
+FILLER = (
     "the cells were grown in medium and then washed twice before each sample was measured with care while "
     "protein levels rose after treatment although controls remained stable over several days of culture"
-).split()
+)
 
 
 def sentences(words, seed=0):
     """Filler that reads like a sentence and differs with the seed."""
-    return " ".join(random.Random(seed).choices(WORDS, k=words)).capitalize() + "."
+    return " ".join(random.Random(seed).choices(FILLER.split(), k=words)).capitalize() + "."
 
 
 def picture(colour=RED, size=(400, 300)):

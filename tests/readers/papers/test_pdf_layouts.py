@@ -193,6 +193,7 @@ def test_paragraph_that_starts_with_a_label_under_a_figure_is_not_its_caption(pd
         ("Extended Data Fig. 4 |", "Extended Data Fig. 4"),
         ("S2 Fig.", "S2 Fig"),
         ("Figure.", "Figure"),
+        ("Figures 1–4.", "Figures 1–4"),
     ],
 )
 def test_labels(pdf, printed, label):
@@ -201,6 +202,58 @@ def test_labels(pdf, printed, label):
     pdf.prose(320, 720)
     (sample,) = read(pdf)
     assert (sample.record.figure, sample.record.caption) == (label, "mRNA in red cells.")
+
+
+def test_plain_caption_that_starts_with_an_article(pdf):
+    pdf.bitmap(NARROW)
+    pdf.line("Figure 1 A map of the study area", LEFT, 280)
+    pdf.prose(320, 720)
+    check(read(pdf), ("A map of the study area", 1, NARROW))
+
+
+def test_label_with_panel_letters(pdf):
+    pdf.bitmap(NARROW)
+    pdf.caption("Fig. 1a–c", "Sections of the liver at three ages.", LEFT, 276)
+    pdf.prose(320, 720)
+    check(read(pdf), ("a–c Sections of the liver at three ages.", 1, NARROW))
+
+
+def test_bold_title_drawn_apart_from_the_rest_of_its_line(pdf):
+    title = "Figure 1. Red cells."
+    pdf.line(title, LEFT, 276, 8, "Helvetica-Bold")
+    pdf.bitmap(NARROW)
+    pdf.prose(320, 720)
+    pdf.line(
+        "They were grown.", LEFT + 3 + pdf.canvas.stringWidth(title, "Helvetica-Bold", 8), 276, 8, "Helvetica"
+    )
+    check(read(pdf), ("Red cells. They were grown.", 1, NARROW))
+
+
+def test_caption_in_the_size_of_the_text_ends_where_the_text_resumes(pdf):
+    pdf.bitmap(NARROW)
+    pdf.prose(pdf.caption("Figure 1.", LONG, LEFT, 276, size=10) + 8, 720)
+    check(read(pdf), (LONG, 1, NARROW))
+
+
+@pytest.mark.parametrize("leading", [1.3, 2])
+def test_manuscript_with_a_page_for_each_figure_and_legends_that_run_over(pdf, leading):
+    pdf.prose(88, 720, [LEFT], FULL, 11, leading)
+    for colour in (RED, GREEN):
+        pdf.page()
+        pdf.bitmap((LEFT, 80, 558, 600), colour)
+        pdf.line(f"Figure {1 + (colour == GREEN)}. A title", LEFT, 630, 12, "Times-Bold")
+        pdf.text(LONG, LEFT, 630 + 11 * leading + 6, FULL, 11, leading=leading)
+        pdf.page()
+        pdf.text(OTHER, LEFT, 120, FULL, 11, leading=leading)
+    check(read(pdf), *((f"A title {LONG} {OTHER}", page, (LEFT, 80, 558, 600)) for page in (2, 4)))
+
+
+def test_short_caption_at_the_margin_under_a_centred_figure(pdf):
+    pdf.prose(88, 160, [LEFT], FULL)
+    pdf.bitmap((220, 180, 400, 340))
+    pdf.caption("Figure 1.", "Red.", LEFT, 360)
+    pdf.prose(390, 720, [LEFT], FULL)
+    check(read(pdf), ("Red.", 1, (220, 180, 400, 340)))
 
 
 def test_letter_spaced_label_on_a_line_of_its_own(pdf):

@@ -47,7 +47,7 @@ def test_rendered_pixels_are_limited(path, monkeypatch):
 
 
 def test_a_cited_figure_that_is_not_found_leaves_a_record(path):
-    cites = "See Figs. 1 and 2, Supplementary Fig. 5, Fig. S6 and Figure 7 in Smith et al."
+    cites = "Figs. 1 and 2, Suppl. Fig. 5, Fig. S6, Figure 7 in Smith et al., a good figure. 19 mice died."
     found, missed = records(simple_pdf(path, first_line=cites))
     assert (found.status, missed.status, missed.figure) == ("ok", "skipped", "Figure 2")
     assert "cites" in missed.message

@@ -19,7 +19,8 @@ _NUMBER = r"(?-i:(?:[A-Z]{1,2}[.-]?\s?)?\d{1,3}(?:[.-]\d{1,2}(?![\w-]))?(?!\d)|[
 _LABEL = re.compile(
     rf"""(?:(?P<series>{_SERIES})[\s—–-]*|(?P<online>(?-i:e)))?
     (?: (?P<word>{_WORD})
-        (?: \s?\.?[\s–-]*(?P<number>{_NUMBER})(?P<panel>[a-z](?=[.:]))?
+        (?: (?P<plural>s)?\s?\.?[\s–-]*(?P<number>{_NUMBER})(?P<panel>[a-z](?=[.:]))?
+            (?(plural)(?:(?:[,–-]\s?\d{{1,3}})+|(?<=-\d)))  # One plate may bear "Figures 1–4".
           | (?<=e)(?=[.:]\s) )  # A paper's only figure may have no number.
       | (?P<first>S\d{{1,3}})\s(?P<last>fig(?:ure)?|table)\b )
     (?:\s?[—–-]\s?figure\ssupplement\s(?P<supplement>\d+))?""",
@@ -28,7 +29,7 @@ _LABEL = re.compile(
 _SPACED_NUMBER = re.compile(r"^((?:[A-Z]{1,2} ){3,6}\d) (\d)(?!\S)")
 _CITATION = re.compile(
     r"(?P<series>(?:suppl\w*\.?|supporting(?: information)?|extended data|appendix|online|SI)[\s,]+)?"
-    r"\b(?P<word>fig(?:ure)?|(?-i:Scheme))(?P<plural>s)?\.?[\s-]*"
+    r"\b(?P<word>fig(?:ure)?|(?-i:Scheme))(?P<plural>s)?(?:(?<!e)(?<!es)\.)?[\s-]*"
     r"(?P<numbers>\d{1,2}[a-z]?(?(plural)(?:\s?(?:,|and|&|[–-])\s?\d{1,2}[a-z]?)*))(?!\w|\.\d)"
     r"(?P<elsewhere>\s+(?:in|of|from)\s+(?:ref|\[|the\s+suppl|(?-i:[A-Z][\w-]+)\s+(?:et al|and|\())|"
     r"\s?[—–-]\s?figure supp)?",
@@ -70,6 +71,14 @@ def opening(text: str) -> Label | None:
         series += f"supplement {match['supplement']}"
     key = Key(_KIND_OF[closed.casefold()], number, series)
     return Label(key, match[0].replace(word, closed), match.string[match.end() :])
+
+
+def covered(label: Label) -> set[Key]:
+    """The whole figures that a label stands for: 2 for "Figure 2a", and 1 to 4 for "Figures 1–4"."""
+    numbers = [int(number) for number in re.findall(r"\d+", label.printed)]
+    if label.key.supplementary or not numbers:
+        return set()
+    return {Key(label.key.kind, str(number)) for number in range(numbers[0], max(numbers) + 1)}
 
 
 def cited(text: str) -> set[Key]:

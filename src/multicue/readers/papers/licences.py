@@ -3,7 +3,7 @@
 import re
 
 _ADDRESS = re.compile(r"creativecommons\.org/licen[sc]es/(by(?:-?(?:nc|nd|sa))*)")
-_SHORT = re.compile(r"(?<![A-Z])CC[\s-]?(BY(?:[\s-]+(?:NC|ND|SA)\b)*)(?![A-Za-z])")
+_SHORT = re.compile(r"(?:(?<![A-Z])CC|Commons)[\s-]?(BY(?:[\s-]+(?:NC|ND|SA)\b)*)(?![A-Za-z])")
 _NAME = re.compile(
     r"creativecommons?(?:licen[sc]e)?attribution((?:licen[sc]e|noncommercial|noderiv(?:atives?|s)?|sharealike|\d)*)"
 )

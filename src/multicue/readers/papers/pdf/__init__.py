@@ -37,9 +37,9 @@ def read(path: Path, stack: ExitStack) -> list[Figure]:
     document = stack.enter_context(_opened(path))
     with _reading():
         pages = read_pages(document)
-        furniture.set_aside(pages)
-        text = " ".join(line.text for page in pages for line in page.lines).replace(f"{HYPHEN} ", "")
         body = body_of(pages)
+        furniture.set_aside(pages, body)
+        text = " ".join(line.text for page in pages for line in page.lines).replace(f"{HYPHEN} ", "")
         captions = find_captions(pages, body)
         follow_overleaf(captions, pages, body)
         article = identify(pages, document.get_metadata_dict(), body)
@@ -146,12 +146,8 @@ def _figure(
 
 
 def _misses(article: Article, text: str, captions: list[Caption]) -> list[Figure]:
-    found = {
-        (c.label.key.kind, c.label.key.number.rstrip("ABCDEFGHabcdefgh"))
-        for c in captions
-        if not c.label.key.series
-    }
-    missing = sorted((key.kind, int(key.number)) for key in labels.cited(text) if key[:2] not in found)
+    found = {key for caption in captions for key in labels.covered(caption.label)}
+    missing = sorted((key.kind, int(key.number)) for key in labels.cited(text) - found)
     message = "The text cites this figure, but it was not found."
     return [
         Figure(article, f"{kind.title()} {number}", status="skipped", message=message)

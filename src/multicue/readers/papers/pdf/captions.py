@@ -7,7 +7,7 @@ from multicue.readers.papers import labels
 from multicue.readers.papers.pdf import wording
 from multicue.readers.papers.pdf.geometry import Rect
 from multicue.readers.papers.pdf.lines import Line
-from multicue.readers.papers.pdf.pages import Body, Page, is_wordy, same_size
+from multicue.readers.papers.pdf.pages import SAME_SIZE, Body, Page, is_wordy, same_size
 from multicue.readers.papers.pdf.paragraphs import SINGLE_SPACING, Column, box_of, reach
 from multicue.readers.papers.pdf.wording import ends_sentence, label_of
 
@@ -17,6 +17,8 @@ TAB = 7
 """The widest indent, or gap after a label, in font sizes."""
 LOOSE_SPACING = 2.6
 """The longest step after a label on a line of its own, or in mid-sentence, in font sizes."""
+TITLE_SIZE = 4
+"""How much larger, in points, a caption's title may be than its legend."""
 ILLUSTRATION = 40
 """A page with no graphic this wide and tall, in points, is text only."""
 
@@ -68,7 +70,9 @@ def find_captions(pages: list[Page], body: Body) -> list[Caption]:
         listed = legends[page.index] > 0 and sum(legends[max(0, page.index - 1) : page.index + 2]) > 1
         readers = {turn: Reader(page, turn, body, listed) for turn in {line.turn for line, _ in found}}
         on_page = [caption for line, label in found if (caption := readers[line.turn].caption(line, label))]
-        captions += sorted(on_page, key=lambda c: (len(c.label.key.number), c.label.key.number, c.box.top))
+        captions += sorted(
+            _distinct(on_page), key=lambda c: (len(c.label.key.number), c.label.key.number, c.box.top)
+        )
     # Where a label opens both a styled paragraph and a plain one, the plain one is running text.
     styled = {caption.label.key for caption in captions if caption.styled and caption.text()}
     captions = [c for c in captions if c.styled or c.listed or c.label.key not in styled or not c.text()]
@@ -76,6 +80,17 @@ def find_captions(pages: list[Page], body: Body) -> list[Caption]:
     for page in pages:
         page.lines = [line for line in page.lines if line not in used]
     return captions
+
+
+def _distinct(captions: list[Caption]) -> list[Caption]:
+    """A page's captions, without labels inside another caption or printed again inside the figure."""
+    inner = {line for caption in captions for line in caption.lines[1:]}
+    worded = {caption.label.key for caption in captions if caption.text()}
+    return [
+        c
+        for c in captions
+        if c.lines[0] not in inner and (c.text() or c.continued or c.label.key not in worded)
+    ]
 
 
 def _is_illustrated(page: Page) -> bool:
@@ -100,23 +115,24 @@ class Reader:
 
     def caption(self, line: Line, label: labels.Label) -> Caption | None:
         """The caption that starts at a line, unless the label there is only a mention."""
-        first = [line]
-        if not label.rest.strip(" .:|"):  # A tab may part the label from its text.
-            level = [
-                o for o in self.column.level_with(line) if 0 < o.box.left - line.box.right < TAB * line.size
-            ]
-            first += [other for other in level[:1] if not label_of(other.text)]
+        first = self._first_row(line, label)
         rest = " ".join([label.rest, *(other.text for other in first[1:])])
         other_size = not same_size(line.size, self.body.size)
-        set_off = other_size and line.first_font != first[-1].font
-        if (
-            wording.is_mention(rest)
-            or (wording.reads_on(rest) and not set_off)
-            or self._carries_on(line, rest)
-        ):
+        set_off = other_size and line.first_font != max(first, key=lambda part: len(part.text)).font
+        if wording.is_mention(rest) and not (set_off and wording.names_panels(rest)):
+            return None
+        if (wording.reads_on(rest) and not set_off) or self._carries_on(line, rest):
             return None
         table = label.key.kind == "table"
         lines = self._paragraph(first, table=table, bare=not rest.strip(" .:|"))
+        # Justification may have torn a narrow first line apart.
+        span = box_of(lines).grown(1)
+        torn = [
+            o
+            for o in self.column.level_with(line)
+            if first[-1].box.right < o.box.left < o.box.right < span.right
+        ]
+        lines[len(first) : len(first)] = torn
         lines += [] if table else self.further_columns(lines)
         styled = other_size or line.first_font != self.body.font or label.printed[:3].isupper()
         return Caption(self.page, label, lines, styled, self.listed and not table)
@@ -148,6 +164,17 @@ class Reader:
         lines = self._paragraph([line])
         return lines + self.further_columns(lines)
 
+    def _first_row(self, line: Line, label: labels.Label) -> list[Line]:
+        """The label's line with what stands right after it, but was drawn apart or follows a tab."""
+        row, widest = [line], 1 if label.rest.strip(" .:|") else TAB
+        for other in self.column.level_with(line):
+            if -1 < other.box.left - row[-1].box.right < widest * line.size and other is not line:
+                if label_of(other.text) or (widest == 1 and abs(other.size - line.size) > 0.6):
+                    break
+                row.append(other)
+                widest = 1
+        return row
+
     def _carries_on(self, line: Line, rest: str) -> bool:
         """Whether the line belongs to the text above it, which happened to break just before a mention."""
         upper = self.column.above(line, 1.1 * max(self.body.spacing, 1.2))
@@ -164,7 +191,7 @@ class Reader:
         return (plain or (self.body.sets(upper) and not self.listed)) and not wording.points_back(rest)
 
     def _paragraph(self, first: list[Line], *, table: bool = False, bare: bool = False) -> list[Line]:
-        """The lines from `first` down to the end of the caption. A table's ends at a rule or a row of cells."""
+        """The lines from `first` to the caption's end. A table's ends at a rule or a row of cells."""
         lines, last, step = list(first), first[-1], None
         while lower := self.column.below(last, span := box_of(lines), 2 * reach(self.body)):
             row = [line for line in self.column.level_with(lower) if span.across(line.box) > 0]
@@ -175,7 +202,9 @@ class Reader:
             if table and (len(row) > 1 or self._rule_between(last, lower)):
                 break
             if bare:
-                fits = drop <= max(LOOSE_SPACING, reach(self.body)) and abs(main.size - last.size) <= 2.5
+                fits = (
+                    drop <= max(LOOSE_SPACING, reach(self.body)) and abs(main.size - last.size) <= TITLE_SIZE
+                )
                 fits = fits and (
                     is_wordy(main) or ends_sentence(main.text) or table or main.size == last.size
                 )
@@ -195,25 +224,29 @@ class Reader:
 
     def _same_type(self, line: Line, last: Line) -> bool:
         """Whether a line is set so as to carry on a caption. A title may be larger than its legend."""
-        if self.body.sets(line) and not same_size(last.size, line.size) and not self.listed:
+        if self.body.sets(line) and last.size < line.size - SAME_SIZE and not self.listed:
             return False
         if self.listed and ends_sentence(last.text) and not is_wordy(line) and line.font != self.body.font:
             return ends_sentence(line.text)  # Or else it is the next section's heading.
-        return abs(line.size - last.size) <= 0.6 or (0 < last.size - line.size <= 2.1 and is_wordy(line))
+        return abs(line.size - last.size) <= 0.6 or (
+            0 < last.size - line.size <= TITLE_SIZE and is_wordy(line)
+        )
 
     def _longest_step(self, line: Line, last: Line, step: float | None, table: bool) -> float:
-        """How far below `last`, in font sizes, the caption's next line may be. `step` is its spacing so far."""
+        """How far below `last`, in font sizes, the next line may be. `step` is the spacing so far."""
         usual, closed = reach(self.body), ends_sentence(last.text)
         if table:
             return 1.3 * step if step else usual
         if self.listed or (wording.opens_panel(line.text) and is_wordy(line)):
             return 2 * usual
-        if not self.body.sets(last):
+        if not self.body.sets(line):
             loose = not closed and is_wordy(last) and line.text[:1].islower()
             return 1.8 * step if step else max(usual, LOOSE_SPACING if loose else 2.0)
         # In the type of the running text, only space tells the two apart.
         if step:
             return 1.3 * step
+        if not self.body.sets(last):  # A bold title, with its legend in a paragraph of its own.
+            return 1.2 * usual
         if last.box.width < 0.7 * self.body.width and usual > SINGLE_SPACING:
             return SINGLE_SPACING
         return usual if closed else max(usual, LOOSE_SPACING * line.text[:1].islower())

@@ -8,15 +8,16 @@ from statistics import median_high, median_low
 from multicue.readers.papers import labels
 from multicue.readers.papers.pdf.geometry import Rect, union
 from multicue.readers.papers.pdf.lines import Line
-from multicue.readers.papers.pdf.pages import Page, is_wordy
+from multicue.readers.papers.pdf.pages import Body, Page, is_wordy
+from multicue.readers.papers.pdf.paragraphs import paragraphs
 
 MARGIN = 0.14
 """The share of a page's height or width, at each edge, in which furniture is looked for."""
 
 
-def set_aside(pages: list[Page]) -> None:
+def set_aside(pages: list[Page], body: Body) -> None:
     """Move the furniture out of each page's lines, and note where it is."""
-    recurring = _recurring_lines(pages)
+    recurring = _recurring_lines(pages, body)
     areas = _type_areas(pages, recurring)
     for page in pages:
         area = areas.get(page.sheet)
@@ -51,15 +52,18 @@ def _often(pages: list[Page]) -> float:
     return max(2, min(len(pages) / 4, 8))
 
 
-def _recurring_lines(pages: list[Page]) -> set[Line]:
+def _marginal_lines(page: Page, body: Body) -> list[Line]:
+    """The lines in the margins, but for those of paragraphs that reach into them."""
+    runs = paragraphs((line for line in page.lines if not line.turn and is_wordy(line)), body)
+    inner = {line for run in runs if not all(in_margin(page, line.box) for line in run) for line in run}
+    return [line for line in page.lines if line not in inner and in_margin(page, line.place)]
+
+
+def _recurring_lines(pages: list[Page], body: Body) -> set[Line]:
     found: dict[Hashable, dict[Line, int]] = defaultdict(dict)
     for page in pages:
-        for line in page.lines:
-            if (
-                not in_margin(page, line.place)
-                or labels.opening(line.text)
-                or "continued" in line.text.lower()
-            ):
+        for line in _marginal_lines(page, body):
+            if labels.opening(line.text) or "continued" in line.text.lower():
                 continue
             words = re.sub(r"[\d\s|]+", "", line.text)
             if not words and (number := re.search(r"\d{1,6}", line.text)):  # It keeps step with the pages.

@@ -58,7 +58,7 @@ class Rect(NamedTuple):
         return Rect(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
     def turned(self, turns: int) -> Rect:
-        """After quarter turns anticlockwise about the origin. One turn makes text that runs down read across."""
+        """After quarter turns anticlockwise about the origin. One makes downward text read across."""
         left, top, right, bottom = self
         for _ in range(turns % 4):
             left, top, right, bottom = top, -right, bottom, -left

@@ -32,7 +32,8 @@ _OTHER = re.compile(
     re.IGNORECASE,
 )
 _OWN_TERMS = re.compile(
-    r"open.?access|this (article|work|paper|preprint|manuscript)|the authors?\b|©|copyright|licensee|made available",
+    r"open.?access|this (article|work|paper|preprint|manuscript)|the authors?\b"
+    r"|©|copyright|licensee|made available",
     re.IGNORECASE,
 )
 _BORROWED = re.compile(
@@ -75,7 +76,7 @@ def _dois(text: str) -> list[str]:
 
 
 def _first_page_dois(page: Page, body: Body) -> list[str]:
-    """Best first: in the head or foot, in "Cite this", on a line of its own, and the rest that cite nothing."""
+    """Best first: in the head or foot, in "Cite this", alone on a line, then any that cites nothing."""
     has_references = any(_REFERENCES.fullmatch(line.text) for line in page.lines)
     edges = {doi for line in page.lines if in_margin(page, line.place) for doi in _dois(line.text)}
     ranked = []

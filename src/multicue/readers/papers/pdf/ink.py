@@ -32,7 +32,7 @@ Mask = NDArray[np.bool_]
 def survey(
     source: pdfium.PdfPage, page: Page, captions: list[Rect], framed: list[Rect]
 ) -> tuple[list[Rect], list[Line]]:
-    """The boxes of a page's connected marks, and its visible lines. Frames around `framed` text are left out."""
+    """The boxes of a page's connected marks, but for frames around `framed`, and its visible lines."""
     scale = min(1.0, LONGEST_SIDE / max(page.sheet.width, page.sheet.height))
     edges = _edges(source, page, scale)
     visible = [line for line in page.lines if edges[_window(line.place, scale)].any()]

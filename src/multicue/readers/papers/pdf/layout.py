@@ -81,7 +81,7 @@ class Layout:
             self._take(caption, page, box)
 
     def _place_figures(self, captions: list[Caption]) -> None:
-        """A paper keeps its captions on one side of their figures, which settles the pages that are ambiguous."""
+        """A paper keeps its captions on one side of their figures, which settles ambiguous pages."""
         groups: dict[tuple[Page, int], list[Caption]] = defaultdict(list)
         for caption in captions:
             groups[caption.page, caption.turn].append(caption)
@@ -109,20 +109,15 @@ class Layout:
         return place_plate(self._scene(page), self._boxes(page), page.sheet)
 
     def _place_elsewhere(self, captions: list[Caption]) -> None:
-        """Legends in a row take the figure pages after them in order; a lone one takes its neighbour's figure."""
-        runs: list[list[Caption]] = []
+        """A lone caption takes a neighbouring page's figure; listed ones take the figure pages in order."""
+        listed = sum(caption.listed for caption in captions) > 1
         for caption in captions:
-            start = runs[-1][-1].page.index if runs else -9
-            between = range(start + 1, caption.page.index)
-            if caption.page.index - start <= 2 and not any(map(self._plate, between)):
-                runs[-1].append(caption)
-            else:
-                runs.append([caption])
-        for run in runs:
-            if not run[0].listed or len(run) == 1:
-                for caption in run:
-                    self._place_nearby(caption)
+            if not (listed and caption.listed):
+                self._place_nearby(caption)
         self._place_in_order([caption for caption in captions if caption not in self.regions])
+        for caption in captions:
+            if caption not in self.regions and not caption.label.key.supplementary:
+                self._place_nearby(caption)
 
     def _place_nearby(self, caption: Caption) -> None:
         index = caption.page.index

@@ -14,11 +14,13 @@ from multicue.readers.papers.pdf.words import HYPHEN, Word, read_words
 WIDEST_SPACE = 1.6
 """In font sizes. A wider gap parts columns or cells."""
 FEWEST_LINE_NUMBERS = 5
+ADOBE_VARIANTS = 0xF700
+"""Adobe's fonts keep small capitals and old-style digits this far above ASCII."""
 
 
 @dataclass(eq=False)
 class Line:
-    """Words on one baseline. `box` and `baseline` hold for the page after `turn` quarter turns, where it reads across."""
+    """Words on one baseline. `box` and `baseline` hold after the `turn` that makes them read across."""
 
     text: str
     box: Rect
@@ -97,6 +99,7 @@ def _line(words: list[Word]) -> Line:
 def _clean(text: str) -> str:
     """Spell out ligatures, join surrogate pairs, and drop what fonts without a character map give."""
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    text = re.sub("[\uf730-\uf739\uf761-\uf77a]", lambda match: chr(ord(match[0]) - ADOBE_VARIANTS), text)
     text = re.sub("[\ufb00-\ufb06]", lambda match: unicodedata.normalize("NFKC", match[0]), text)
     text = re.sub("[\xad\ufffe]$", HYPHEN, text)
     return " ".join(re.sub("[\0\x01\x03-\x1f\x7f-\x9f\xad\u200b\ufeff\ufffd\ufffe]", "", text).split())

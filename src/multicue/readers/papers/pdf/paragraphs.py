@@ -28,7 +28,7 @@ class Column:
         return sorted(level, key=lambda other: other.box.left)
 
     def below(self, line: Line, span: Rect, reach: float) -> Line | None:
-        """The next line down within `span`'s width, at most `reach` font sizes on. Subscripts do not count."""
+        """The next line down within `span`'s width, at most `reach` font sizes on, subscripts apart."""
         near = self.between(line.baseline + 0.7 * line.size, line.baseline + reach * line.size)
         first = next(
             (o for o in near if span.across(o.box) > 0 and (len(o.text) > 3 or o.size > 0.8 * line.size)),

@@ -30,7 +30,7 @@ class Placed(NamedTuple):
 def place_figures(scene: Scene, captions: list[Rect], usual: int, titles: set[int]) -> dict[int, Placed]:
     """The region of each caption that has one, by the caption's index.
 
-    The `usual` direction is tried first. Another order wins only if it leaves fewer captions without a figure.
+    The `usual` direction is tried first. Another order wins only if it gives more captions a figure.
     The captions in `titles`, those of schemes, may stand above their figures where the others stand below.
     """
     solids = [mark for mark in scene.marks if is_solid(mark)]

@@ -68,7 +68,7 @@ def compose(
     for strip in page.strips:
         wider = strip.grown(ORNAMENT)
         marks = [m for m in marks if not (wider.holds(m) and (is_rule(m) or m.overlaps(strip, -3)))]
-        lines = [line for line in lines if not strip.grown(3).holds(line.place)]
+        lines = [line for line in lines if not (wider.holds(line.place) and strip.overlaps(line.place))]
     lines = [line for line in lines if not is_notice(line.text)]
     scene = _sort_text(lines, [mark for mark in marks if is_solid(mark)], body, margins)
     scene.prose += page.set_apart

@@ -61,9 +61,9 @@ def _is_cut_off(lines: list[Line], under: list[Line], page: Page) -> bool:
 
 
 def _resumption(last: Line, page: Page, captions: list[Caption], body: Body, announced: bool) -> Line | None:
-    """The first text on a page in the caption's type. Unless it was announced, no other may come before it."""
-    starts = [run[0] for run in paragraphs((line for line in page.lines if line.turn == last.turn), body)]
-    starts = [line for line in starts if is_wordy(line) or ends_sentence(line.text)]
+    """The first text on a page in the caption's type. Unless announced, it must have none above it."""
+    runs = paragraphs((line for line in page.lines if line.turn == last.turn), body)
+    starts = [run[0] for run in runs if any(map(is_wordy, run)) or ends_sentence(run[-1].text)]
     alike = [
         o
         for o in starts

@@ -27,7 +27,8 @@ _AFTERWORD = re.compile(
 )
 _PLACEHOLDER = re.compile(r"\W*(about|near|around|goes|to go)?\s?here\b\W*$", re.IGNORECASE)
 _LEADER = re.compile(r"\.{5}|(\. ){5}")
-_PANELS = re.compile(r"^\s*(?:\(?[A-Za-z](?:\s?[,–-]\s?[A-Za-z])*\)?(?=\s|$))?")
+_PANELS = re.compile(r"^\s*(?:(?!A (?!shows|and ))\(?[A-Za-z](?:\s?[,–-]\s?[A-Za-z])*\)?(?=\s|$))?")
+"""As in "Figure 2 (b) shows", but not the article of "Figure 2 A map of"."""
 
 
 def label_of(text: str) -> labels.Label | None:
@@ -36,8 +37,13 @@ def label_of(text: str) -> labels.Label | None:
 
 
 def is_mention(rest: str) -> bool:
-    """Whether what follows a label rules a caption out: "B, left)", "about here", or dots to a page number."""
+    """Whether what follows a label rules a caption out: "B, left)", "about here", or a row of dots."""
     return bool(re.match(r"\s*[,;)\]]|\w|\.\)", rest) or _PLACEHOLDER.match(rest) or _LEADER.search(rest))
+
+
+def names_panels(rest: str) -> bool:
+    """Whether a label goes on as in "Fig. 2a–c Sections of"."""
+    return bool(re.match(r"[A-Za-z](?:[,–-] ?[A-Za-z])*\.? [A-Z]", rest))
 
 
 def is_punctuated(rest: str) -> bool:
@@ -78,7 +84,7 @@ def compounds_in(text: str) -> set[str]:
 
 
 def caption_text(rest: str, first: Iterable[str], later: Iterable[str], compounds: Container[str]) -> str:
-    """A caption from the `rest` of its label's line, its other lines on its `first` page, and `later` ones."""
+    """A caption from the `rest` of its label's line, the other lines on its `first` page, and more."""
     text = _POINTS_ON.sub("", _POINTS_BACK.sub("", _joined([_POINTS_BACK.sub("", rest), *first], compounds)))
     text = _AFTERWORD.sub("", _joined([text, *later], compounds))
     return re.sub(rf"^(?:\s|{_MARK})+", "", text).strip().replace(HYPHEN, "-")

@@ -32,7 +32,7 @@ class Word(NamedTuple):
 
 
 class Setting(NamedTuple):
-    """How a text object is set. `matrix` leads from the PDF's coordinates to those in which it reads across."""
+    """How a text object is set. `matrix` leads to the coordinates in which it reads across."""
 
     turn: int
     matrix: tuple[float, ...]
@@ -67,7 +67,7 @@ def _characters(textpage: pdfium.PdfTextPage) -> str:
 
 
 class Glyphs:
-    """Measures a page's characters. Most of a paper's time goes here, so it asks PDFium as little as it can."""
+    """Measures a page's characters. Much of a paper's time goes here, so it asks PDFium little."""
 
     def __init__(self, handle: Any) -> None:
         self._handle = handle
