@@ -1,0 +1,41 @@
+"""Telling when a row is unlike anything in training. A margin cannot: it only compares the known classes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from multicue.fusion.comparison import BLOCK, Comparison, Indices, SelfComparison
+from multicue.kernels import Measure
+
+FALSE_REJECTIONS = 0.002
+"""The share of training rows that are allowed to lie past the limit."""
+LEAST_RATIO = 2.0
+"""The limit is at least this many typical distances: a small set says little about the tail."""
+
+
+@dataclass(frozen=True)
+class Familiarity:
+    """A row is familiar if some reference lies within `limit` of it, by one cue's measure."""
+
+    cue: str
+    measure: Measure
+    limit: float
+
+    @classmethod
+    def fit(cls, comparison: SelfComparison, cue: str, measure: Measure, rows: Indices, groups: Indices) -> Self:
+        """Set the limit by how far each of `rows` lies from other groups. `groups` covers the comparison."""
+        distances = comparison.measured(cue, measure)
+        others = groups[comparison.landmarks]
+        nearest = np.concatenate(
+            [
+                np.where(groups[block, None] == others, np.inf, distances[block]).min(axis=1)
+                for block in np.split(rows, range(BLOCK, len(rows), BLOCK))
+            ]
+        )
+        tail = np.quantile(nearest, 1 - FALSE_REJECTIONS, method="higher")
+        return cls(cue, measure, float(min(max(tail, LEAST_RATIO * np.median(nearest)), np.finfo("f").max)))
+
+    def __call__(self, comparison: Comparison) -> NDArray[np.bool_]:
+        return np.asarray(comparison.measured(self.cue, self.measure).min(axis=1) <= self.limit)

@@ -1,0 +1,131 @@
+"""Choosing kernel widths, cue weights and C by grouped cross-validation.
+
+Widths and weights have many candidates, so they are tried on a least-squares SVM, whose margins with each
+group left out cost one matrix inverse. C is then tried on the SVM itself.
+
+Every choice starts from a plain default, such as even weights, and leaves it only for a candidate that is
+better by more than a standard error.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+import scipy.linalg
+from numpy.typing import NDArray
+
+from multicue.fusion.calibration import Calibration
+from multicue.fusion.comparison import Indices
+from multicue.fusion.folds import split_by
+from multicue.fusion.machines import Margins
+from multicue.fusion.solvers import Settings, out_of_fold
+from multicue.fusion.training_set import TrainingSet
+from multicue.kernels import Family, Kernel
+
+Candidate = TypeVar("Candidate")
+Losses = NDArray[np.float64]
+Shares = dict[str, float]
+
+WIDTHS = (1.0, 0.25, 0.5, 2.0, 4.0)
+"""Values of gamma, as multiples of one over the mean distance."""
+DEGREES = (2, 1, 3)
+PENALTIES = (2.0, 0.7, 8.0)
+RIDGE = 0.15
+"""Regularises the least-squares SVM about as much as the first of `PENALTIES` does the SVM."""
+
+
+def tune_cue(data: TrainingSet, cue: str, family: Family) -> Settings:
+    """Settings for one cue alone."""
+    data = data.for_search([cue])
+    if family == "linear":
+        parameters = [1.0]
+    elif family == "polynomial":
+        parameters = [*DEGREES]
+    else:
+        mean = float(data.comparison.measured(cue, Kernel(family).measure).mean()) or 1.0
+        parameters = [width / mean for width in WIDTHS]
+    candidates = [{cue: _standardised(data, cue, Kernel(family, parameter))} for parameter in parameters]
+    return _tune_penalty(data, prefer(candidates, lambda kernels: _least_squares_losses(data, kernels)))
+
+
+def tune_together(data: TrainingSet, alone: Mapping[str, Kernel]) -> Settings:
+    """Settings for the sum of the cues' kernels: weights, then each width again beside the other cues."""
+    data = data.for_search(alone)
+
+    def weighted(shares: Shares) -> dict[str, Kernel]:
+        return {cue: replace(alone[cue], weight=share) for cue, share in shares.items()}
+
+    kernels = weighted(tune_shares(list(alone), lambda shares: _least_squares_losses(data, weighted(shares))))
+    for cue, kernel in kernels.items():
+        if kernel.measure != "dot":
+            widths = [replace(kernel, parameter=kernel.parameter * step) for step in (1, 0.5, 2)]
+            candidates = [kernels | {cue: _standardised(data, cue, width)} for width in widths]
+            kernels = prefer(candidates, lambda kernels: _least_squares_losses(data, kernels))
+    return _tune_penalty(data, kernels)
+
+
+def tune_shares(cues: Sequence[str], losses_of: Callable[[Shares], Losses]) -> Shares:
+    """Weights that sum to one: even, one cue alone, or with one cue at a time counting more, less or nothing."""
+    shares = dict.fromkeys(cues, 1 / len(cues))
+    for cue in cues:
+        scaled = [shares | {cue: shares[cue] * step} for step in (1, 0, 1 / 4, 1 / 2, 2, 4)]
+        shares = prefer([_normalised(s) for s in scaled if any(s.values())], losses_of)
+    return prefer([shares, *({other: float(other == cue) for other in cues} for cue in cues)], losses_of)
+
+
+def prefer(candidates: Sequence[Candidate], losses_of: Callable[[Candidate], Losses]) -> Candidate:
+    """The candidate of least mean loss among those clearly better than the first; or else the first."""
+    distinct = [c for i, c in enumerate(candidates) if c not in candidates[:i]]
+    if len(distinct) == 1:
+        return distinct[0]
+    losses = np.array([losses_of(candidate) for candidate in distinct])
+    gains = losses[0] - losses
+    clear = gains.mean(axis=1) > gains.std(axis=1) / np.sqrt(gains.shape[1])
+    return distinct[int((gains.mean(axis=1) * clear).argmax())]
+
+
+def expected_costs(data: TrainingSet, margins: Margins) -> Losses:
+    """Each row's cost if its answer were drawn from the calibrated probabilities.
+
+    This follows the taxonomy's cost, as Tommasi et al. do, but moves smoothly with the margins, so that a
+    choice does not hang on a few rows changing sides.
+    """
+    probabilities = Calibration.fit(margins, data.targets, data.separable_groups)(margins)
+    return np.asarray((probabilities * data.costs[data.targets]).sum(axis=1))
+
+
+def leave_groups_out(gram: NDArray[np.float64], signs: NDArray[np.float64], groups: Indices) -> Margins:
+    """Kernel ridge regression's answer for each row, had its group been left out.
+
+    With A the inverse of the regularised Gram matrix, a group's residuals are A[g, g]⁻¹ (A y)[g].
+    """
+    inverse = scipy.linalg.inv(gram + RIDGE * np.eye(len(gram)), overwrite_a=True, assume_a="pos")
+    weights = inverse @ signs
+    margins: Margins = signs - weights / np.diag(inverse)[:, None]
+    for rows in split_by(groups):
+        if len(rows) > 1:
+            margins[rows] = signs[rows] - np.linalg.solve(inverse[np.ix_(rows, rows)], weights[rows])
+    return margins
+
+
+def _least_squares_losses(data: TrainingSet, kernels: Mapping[str, Kernel]) -> Losses:
+    gram = data.comparison.gram(kernels, data.rows, data.rows) + 1  # The 1 gives an intercept.
+    signs = 2 * np.eye(len(data.costs))[data.targets] - 1
+    return expected_costs(data, leave_groups_out(gram, signs, data.separable_groups))
+
+
+def _tune_penalty(data: TrainingSet, kernels: Mapping[str, Kernel]) -> Settings:
+    candidates = [Settings(kernels, penalty) for penalty in PENALTIES]
+    return prefer(candidates, lambda settings: expected_costs(data, out_of_fold(data, settings)))
+
+
+def _standardised(data: TrainingSet, cue: str, kernel: Kernel) -> Kernel:
+    """Scaled so that the rows have unit variance in its feature space. Even weights then mean even say."""
+    gram = replace(kernel, scale=1.0, weight=1.0)(data.comparison.measured(cue, kernel.measure))
+    variance = float(gram.diagonal().mean(dtype=float) - gram.mean(dtype=float))
+    return replace(kernel, scale=1 / variance if variance > 1e-4 * gram.max() else 1.0)
+
+
+def _normalised(shares: Shares) -> Shares:
+    return {cue: round(share / sum(shares.values()), 6) for cue, share in shares.items()}
