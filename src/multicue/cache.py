@@ -55,11 +55,12 @@ def compiled(function: Function) -> Function:
     """Compile with Numba, serial and without the GIL, keeping the code where the user can write."""
     import numba
 
-    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder("compiled"))
+    config: Any = numba.config
+    before, config.CACHE_DIR = config.CACHE_DIR, str(folder("compiled"))
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function))
     finally:
-        numba.config.CACHE_DIR = before
+        config.CACHE_DIR = before
 
 
 @cache

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -14,6 +14,8 @@ Box = tuple[int, int, int, int]
 
 UNKNOWN = "unknown"
 AXIS_SEPARATOR = "|"
+DIGITS = 4
+"""Decimals of a probability. More would show rounding that differs between processors."""
 
 
 @dataclass(slots=True)
@@ -79,5 +81,5 @@ class Sample:
     image: Image | None = None
     size: tuple[int, int] | None = None
     dicom: bool = False
-    memo: dict[str, object] = field(default_factory=dict, repr=False)
+    memo: dict[str, Any] = field(default_factory=dict, repr=False)
     """Work that several cues share, such as the encoder's pass."""

@@ -1,0 +1,26 @@
+"""One ONNX Runtime session for each graph in a process, on one thread: the workers are the parallelism."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def run(graph: Path, values: NDArray[Any]) -> NDArray[np.float32]:
+    """The first output of a graph that has one input."""
+    loaded = session(graph)
+    return np.asarray(
+        loaded.run(None, {loaded.get_inputs()[0].name: values.astype(np.float32, order="C")})[0], np.float32
+    )
+
+
+@cache
+def session(graph: Path) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
