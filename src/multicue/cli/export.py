@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
 from multicue.cli.terminal import running, say
 
 if TYPE_CHECKING:
@@ -32,9 +33,7 @@ def export(
     ] = None,
     licence: Annotated[
         list[str] | None,
-        typer.Option(
-            "--licence", "--license", help="Such as CC-BY. May be repeated.", rich_help_panel=FILTERS
-        ),
+        typer.Option("--licence", "--license", help="Such as CC-BY. May be repeated.", rich_help_panel=FILTERS),
     ] = None,
     suspect: Annotated[
         bool, typer.Option("--suspect", help="Pixels that contradict their header.", rich_help_panel=FILTERS)

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from multicue.cli.terminal import running
 
 from multicue.cli.export import conclude
+from multicue.cli.terminal import running
 
 
 def extract(

@@ -118,6 +118,6 @@ def _batches(items: Sequence[Item]) -> Iterator[list[Item]]:
 
 
 def _usable_cores() -> int:
-    from loky import cpu_count  # It heeds affinity and a container's quota.
+    from joblib import cpu_count  # It heeds affinity and a container's quota.
 
     return int(cpu_count())

@@ -17,9 +17,7 @@ def write_run(records: Sequence[Record], out: Path) -> Outcome:
     for record in records:
         name = Path(record.source).stem
         if name.split() != [name] or not name.isprintable():
-            raise TableError(
-                f"{record.id} would get the id {name!r}, which is not one word. Rename the file."
-            )
+            raise TableError(f"{record.id} would get the id {name!r}, which is not one word. Rename the file.")
         if (first := named.setdefault(name, record)) is not record:
             raise TableError(f"{first.id} and {record.id} would both get the id {name!r}. Rename one file.")
     if lines := [f"{name} {_code(record)}\n" for name, record in named.items()]:

@@ -91,9 +91,7 @@ def _choices(records: Sequence[Record], others: Iterable[Record]) -> dict[str, s
     found = defaultdict(set)
     for record in (*records, *others):
         guesses = _guesses(record)
-        rivals = [
-            label.split(AXIS_SEPARATOR) if record.axes else [label] for label in record.probabilities or ()
-        ]
+        rivals = [label.split(AXIS_SEPARATOR) if record.axes else [label] for label in record.probabilities or ()]
         for labels in (list(guesses.values()), *rivals):
             for axis, label in zip(guesses, labels, strict=False):
                 found[axis].add(label)

@@ -48,9 +48,7 @@ def _lost(records: list[Record], reason: str) -> list[Result | ReadError]:
     return [ReadError(f"The file could not be read: {reason}.")] * len(records)
 
 
-def _image(
-    record: Record, whole: Callable[[int | None], list[Sample]], alone: bool, side: int | None
-) -> Image | None:
+def _image(record: Record, whole: Callable[[int | None], list[Sample]], alone: bool, side: int | None) -> Image | None:
     """A page of a PDF or TIFF is reached directly. JATS would be read anew for each of its figures."""
     if not record.source or (record.message and format_of(Path(record.source)) is Format.OTHER):
         return None  # A caption alone, whose source is its table.

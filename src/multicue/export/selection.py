@@ -48,18 +48,14 @@ def export_results(
     return outcome
 
 
-def _images(
-    records: list[Record], wanted: Filter, out: Path, workers: Workers, format: Format, copy: bool
-) -> Outcome:
+def _images(records: list[Record], wanted: Filter, out: Path, workers: Workers, format: Format, copy: bool) -> Outcome:
     chosen = [record for record in records if record.status == "ok" and wanted.matches(record)]
     dicom = any(record.series is not None for record in chosen)
     if format == "files":
         cut = partial(whole_image, copy_dicom=copy)
         outcome = Folder.at(out, "images.csv").write(chosen, cut, _image_columns(chosen), workers)
     elif dicom and not copy:
-        raise UsageError(
-            f"The tasks would hold copies of DICOM images, which {NOT_DEIDENTIFIED}. Add --copy."
-        )
+        raise UsageError(f"The tasks would hold copies of DICOM images, which {NOT_DEIDENTIFIED}. Add --copy.")
     else:
         outcome = write_tasks(chosen, records, out, workers)
     if dicom:

@@ -3,7 +3,7 @@
 from multicue.readers.discovery import Input, discover
 from multicue.readers.labels import label_rows, read_labels
 from multicue.readers.limits import PER_SERIES, WORKING_SIDE
-from multicue.readers.loading import load, reopen
+from multicue.readers.loading import load, read, reopen
 from multicue.readers.rows import Labels, Row
 from multicue.readers.source import Source
 from multicue.readers.spellings import common_spellings
@@ -21,6 +21,7 @@ __all__ = [
     "discover",
     "label_rows",
     "load",
+    "read",
     "read_labels",
     "reopen",
 ]

@@ -76,9 +76,7 @@ def page_frames(file: Image.Image) -> list[int]:
         else:
             raise ReadError(f"The file has more than {MAX_PAGES} pages, which is the limit. Split it.")
     if pixels > MAX_FILE_PIXELS:
-        raise ReadError(
-            f"The pages hold {pixels:,} pixels; the limit is {MAX_FILE_PIXELS:,}. Split the file."
-        )
+        raise ReadError(f"The pages hold {pixels:,} pixels; the limit is {MAX_FILE_PIXELS:,}. Split the file.")
     return frames
 
 
@@ -142,9 +140,7 @@ def _decoding() -> Iterator[None]:
     except ReadError:
         raise
     except Image.DecompressionBombError:
-        raise ReadError(
-            f"The image is over the limit of {MAX_PIXELS:,} pixels. Save a smaller copy."
-        ) from None
+        raise ReadError(f"The image is over the limit of {MAX_PIXELS:,} pixels. Save a smaller copy.") from None
     except UnidentifiedImageError:
         raise ReadError("The image is cut off, damaged or of a kind that cannot be read.") from None
     except Exception as error:

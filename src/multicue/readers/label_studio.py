@@ -44,11 +44,7 @@ def read_tasks(path: Path, axes: Sequence[str]) -> list[TableRow]:
     if missing := [name for name in names.values() if name not in found]:
         raise TableError(
             f"{path} has no annotation with choices named {missing[0]!r}. "
-            + (
-                f"Found: {', '.join(found)}. Name one with --label."
-                if found
-                else "Submit some, and export again."
-            )
+            + (f"Found: {', '.join(found)}. Name one with --label." if found else "Submit some, and export again.")
         )
     return [
         TableRow({**cells, **{axis: choices.get(name, "") for axis, name in names.items()}}.items(), number)

@@ -22,10 +22,12 @@ def read_labels(
     nested: bool = False,
     modalities: Collection[str] | None = None,
     per_series: int | None = PER_SERIES,
+    keep_bare: bool = False,
 ) -> Labels:
     """Read a folder, a table or a Label Studio export, with one axis for each of `columns`.
 
     In a folder the class is the first level of subfolders or, if `nested`, all of them (`a/b/c`).
+    Rows without any label are skipped, unless `keep_bare`.
     Raises TableError, naming the rows, for whatever would spoil training.
     """
     path = Path(path)
@@ -36,12 +38,10 @@ def read_labels(
         origin, rows = Origin(str(path), "task"), [_row(row, axes, path) for row in read_tasks(path, axes)]
     else:
         origin, rows = Origin(str(path), "line"), [_row(row, axes, path) for row in _table(path, axes)]
-    return checked(rows, axes, origin, modalities, per_series)
+    return checked(rows, axes, origin, modalities, per_series, keep_bare)
 
 
-def label_rows(
-    inputs: Iterable[Input], labels: Iterable[object], groups: Iterable[object] | None = None
-) -> Labels:
+def label_rows(inputs: Iterable[Input], labels: Iterable[object], groups: Iterable[object] | None = None) -> Labels:
     """The same for lists in memory. A label is text, a mapping from axis to text, or None."""
     items = list(inputs)
     answers = [label if isinstance(label, Mapping) else {"label": label} for label in labels]
@@ -91,9 +91,7 @@ def _folder_rows(folder: Path, axes: tuple[str, ...], nested: bool) -> list[Row]
     rows = []
     for number, source in enumerate((s for s in folder_sources(folder) if not is_foreign(s)), 1):
         parents = Path(source.id).relative_to(folder).parts[:-1]
-        rows.append(
-            Row(source, _filled({axes[0]: "/".join(parents if nested else parents[:1])}), line=number)
-        )
+        rows.append(Row(source, _filled({axes[0]: "/".join(parents if nested else parents[:1])}), line=number))
     return rows
 
 

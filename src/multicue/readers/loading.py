@@ -1,5 +1,6 @@
 """Turning a source into samples, and a written record back into its image."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,10 +8,17 @@ from PIL.Image import Image
 
 from multicue.errors import ReadError
 from multicue.readers import images
+from multicue.readers.discovery import Input, discover
 from multicue.readers.formats import PMC_ID, Format, format_of
 from multicue.readers.limits import WORKING_SIDE
 from multicue.readers.source import Source
 from multicue.records import Record, Sample
+
+
+def read(inputs: Input | Iterable[Input], side: int | None = None) -> Iterator[Sample]:
+    """Each image in the inputs, with its record so far: at native size, or reduced to fit `side`."""
+    for source in discover(inputs):
+        yield from load(source, side)
 
 
 def load(source: Source, side: int | None = WORKING_SIDE) -> list[Sample]:

@@ -41,6 +41,11 @@ class Labels:
     rows: list[Row]
     skipped: list[Source] = field(default_factory=list)
 
+    @property
+    def paths(self) -> list[str]:
+        """Every file that is named."""
+        return [source.path for source in (*(row.source for row in self.rows), *self.skipped)]
+
 
 @dataclass(frozen=True, slots=True)
 class Origin:
@@ -64,14 +69,13 @@ def checked(
     origin: Origin,
     modalities: Collection[str] | None,
     per_series: int | None,
+    keep_bare: bool = False,
 ) -> Labels:
     """Each image once, in one spelling of its class, and triaged. Raises TableError for contradictions."""
-    bare = [row for row in rows if not row.labels]
-    rows = _respelled([row for row in rows if row.labels], axes)
+    bare = [row for row in rows if not (row.labels or keep_bare)]
+    rows = _respelled([row for row in rows if row.labels or keep_bare], axes)
     if origin.unit:
-        missing = [
-            f"{origin.place(row)}: {row.source.message}".rstrip(".") for row in rows if _is_missing(row)
-        ]
+        missing = [f"{origin.place(row)}: {row.source.message}".rstrip(".") for row in rows if _is_missing(row)]
         advice = "Paths are absolute, or relative to the table; correct or remove these rows."
         origin.refuse("names images that are missing", missing, advice)
     rows = _merged(rows, origin)

@@ -71,9 +71,7 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
             raise TableError(f"{path} is not a table. Give a CSV, TSV or xlsx file.")
         found = ", ".join([name.strip()[:40] for name in header if name.strip()][:_SHOWN_COLUMNS])
         names = " or ".join(map(repr, missing))
-        raise MissingColumnError(
-            f"{path} has no column {names}. Found: {found or 'nothing'}.", missing, columns
-        )
+        raise MissingColumnError(f"{path} has no column {names}. Found: {found or 'nothing'}.", missing, columns)
     if repeated := [name for name in (*required, *optional) if columns.count(column_key(name)) > 1]:
         raise TableError(f"{path} has more than one column {repeated[0]!r}. Rename or remove the others.")
     # Tables that were joined end to end repeat their header.
@@ -121,14 +119,24 @@ def _rows(lines: Lines, columns: list[str], path: Path) -> Iterator[TableRow]:
             yield TableRow(((column, unprotect(cell)) for column, cell in named if column), line)
 
 
-def _dialects(data: bytes, path: Path) -> list[Lines]:
+def read_text(path: Path) -> str:
+    """A text file that a person saved, under the limit and in the encodings of a table."""
+    data = read_bytes(path)
+    return data.decode(_encoding(data, path))
+
+
+def _encoding(data: bytes, path: Path) -> str:
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data, cp_isolation=list(ENCODINGS), threshold=math.inf, preemptive_behaviour=False)
     if not matches:
         raise TableError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8.")
     match = min(matches, key=lambda m: ("\0" in str(m)[:4], ENCODINGS[m.encoding], m.chaos))
-    encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+def _dialects(data: bytes, path: Path) -> list[Lines]:
+    encoding = _encoding(data, path)
     csv.field_size_limit(MAX_TABLE_BYTES)
     return [
         _delimited(io.TextIOWrapper(io.BytesIO(data), encoding, newline=""), separator, path)
@@ -159,9 +167,7 @@ def _sheets(data: bytes, path: Path) -> list[Lines]:
             _check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()), path)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         merges = _OPEN_DOCUMENT not in data[:100]  # Calamine cannot tell that format's merged cells.
-        sheets = [
-            _grid(book.get_sheet_by_name(n, load_merged_cells=merges), merges) for n in book.sheet_names
-        ]
+        sheets = [_grid(book.get_sheet_by_name(n, load_merged_cells=merges), merges) for n in book.sheet_names]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise TableError(f"{path} is not a workbook that can be read: {error}.") from None
     return [enumerate(sheet, 1) for sheet in sheets or [[]]]

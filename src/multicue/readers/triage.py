@@ -80,8 +80,7 @@ def _coded_tag(tag: str) -> str:
         if keyword.casefold() == tag.casefold():
             return keyword
     raise UsageError(
-        f"The tag {tag!r} is not among those known not to identify a patient. Use one of: "
-        f"{', '.join(CODED_TAGS)}."
+        f"The tag {tag!r} is not among those known not to identify a patient. Use one of: {', '.join(CODED_TAGS)}."
     )
 
 

@@ -14,7 +14,6 @@ from multicue.readers.tables import column_key, read_table
 from multicue.records import AXIS_SEPARATOR, Answer, Record
 from multicue.results.destination import PathName, sole_writer, writing
 from multicue.results.sheets import write_sheet
-from multicue.results.values import unescape
 
 COLUMNS = ("image", "source", "caption", "group")
 NOT_AXES = ("", *COLUMNS, "fold", "contains")
@@ -114,7 +113,7 @@ class Decisions:
         if stamp is not None:
             self._private |= not self.path.stat().st_mode & 0o077
             for row in read_table(self.path, ["image"]):
-                kept = {name: unescape(cell) for name, cell in row.items() if cell.strip()}
+                kept = {name: cell for name, cell in row.items() if cell.strip()}
                 rows[kept.get("image", "")] = dict.fromkeys(COLUMNS, "") | kept
         self._rows, self._stamp = rows, stamp
 

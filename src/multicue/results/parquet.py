@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from multicue.errors import TableError
+from multicue.readers.cells import escape, unescape
 from multicue.records import Record
-from multicue.results.values import FIELDS, Values, escape, record_from, unescape
+from multicue.results.values import FIELDS, Values, record_from
 
 GROUP_ROWS = 2000
 """Records in memory at once."""

@@ -5,8 +5,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from multicue.readers.cells import protect
-from multicue.results.values import escape
+from multicue.readers.cells import escape, protect
 
 
 def write_sheet(rows: Iterable[Mapping[str, object]], columns: Sequence[str], path: Path) -> None:
@@ -24,5 +23,5 @@ def _cell(value: object) -> str:
     if value is None:
         return ""
     if isinstance(value, str):
-        return protect(escape(value))
+        return protect(value)
     return escape(json.dumps(value, ensure_ascii=False, allow_nan=False))

@@ -11,7 +11,7 @@ from multicue.readers.tables import read_table
 from multicue.records import Record
 from multicue.results.json_lines import encode
 from multicue.results.sheets import write_sheet
-from multicue.results.values import FIELDS, Values, record_from, unescape
+from multicue.results.values import FIELDS, Values, record_from
 
 REQUIRED = ("id", "source")
 NESTED = ("probabilities", "cues", "axes", "box", "panels")
@@ -60,7 +60,7 @@ def _cells(row: Values) -> Values:
 
 
 def _values(row: Mapping[str, str], where: str) -> Values:
-    cells = {name: unescape(row[name]) for name in FIELDS if row.get(name)}
+    cells = {name: row[name] for name in FIELDS if row.get(name)}
     values: Values = {name: cell[:-1] if _is_blank(cell) else cell for name, cell in cells.items()}
     values.setdefault("source", "")
     if "confidence" in cells:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import cache
@@ -14,10 +13,6 @@ from multicue.records import Record
 Values = dict[str, Any]
 
 FIELDS = tuple(field.name for field in fields(Record))
-
-_CODE = "d[89a-f][0-9a-f]{2}|fffd"
-_UNENCODABLE = re.compile(f"[\ud800-\udfff]|\ufffd(?={_CODE})")
-_ESCAPED = re.compile(f"\ufffd({_CODE})")
 
 
 def plain(value: Any) -> Any:
@@ -41,16 +36,6 @@ def record_from(values: object, where: str) -> Record:
         fault = error.errors()[0]  # type: ignore[attr-defined]
         name = ".".join(map(str, fault["loc"])) or "record"
         raise TableError(f"{where}: {name}: {fault['msg']}. Is this a results file of multicue?") from None
-
-
-def escape(text: str) -> str:
-    """Make text fit for UTF-8. Python holds the stray bytes of a file name as lone surrogates."""
-    return text if text.isascii() else _UNENCODABLE.sub(lambda found: f"\ufffd{ord(found[0]):04x}", text)
-
-
-def unescape(text: str) -> str:
-    """The exact inverse of `escape`."""
-    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text) if "\ufffd" in text else text
 
 
 @cache

@@ -1,0 +1,80 @@
+"""Finding the images whose pixels contradict their header or label, by learning from the archive itself."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+from multicue.errors import TableError
+from multicue.evaluation.cross_validation import cross_validate
+from multicue.execution import Workers
+from multicue.labeler import Labeler
+from multicue.labeler.answering import MIN_CONFIDENCE
+from multicue.labeler.labeler import PathName
+from multicue.readers import PER_SERIES, Labels, Row, Source, common_spellings, discover, read_labels
+from multicue.records import Record
+
+DEFAULT_TAG = "BodyPartExamined"
+ODDS = 25
+"""A value is suspect when the pixels make another this many times as likely. One in twenty headers or so is
+wrong, so smaller odds are more often the model's mistake than the header's."""
+
+
+def audit(
+    archive: PathName,
+    tag: str | None = None,
+    *,
+    modalities: Collection[str] | None = None,
+    per_series: int | None = PER_SERIES,
+    workers: Workers | None = None,
+) -> list[Record]:
+    """A record for each input, with `header` and `suspect`, from a model that never saw that patient.
+
+    `archive` is a folder of DICOM files, and `tag` a keyword. Or it is a table or folder of labels, and `tag`
+    the table's column. An image without a value is never suspect, and its `label` is a proposal.
+    """
+    path = Path(archive).expanduser()
+    sources = (
+        discover(path, modalities=modalities, per_series=per_series, tag=tag or DEFAULT_TAG) if path.is_dir() else []
+    )
+    if not any(source.dicom for source in sources):
+        table = read_labels(path, [tag or "label"], modalities=modalities, per_series=per_series, keep_bare=True)
+        sources = [*(row.source for row in table.rows), *table.skipped]
+    else:
+        table = _by_header(sources, tag or DEFAULT_TAG, path)
+    labeler = Labeler()
+    with workers or Workers() as running:
+        [trial] = cross_validate(labeler, table, [labeler.recipe], running, MIN_CONFIDENCE)
+    judged = {
+        row.source.id: _judged(record, row.labels.get(table.axes[0]))
+        for row, record in zip(table.rows, trial.records, strict=True)
+    }
+    return [judged.get(source.id) or replace(source.record(), suspect=False) for source in sources]
+
+
+def ranked_suspects(records: Collection[Record]) -> list[Record]:
+    """The suspects, surest first."""
+    return sorted((record for record in records if record.suspect), key=lambda r: -(r.confidence or 0))
+
+
+def _by_header(sources: list[Source], tag: str, path: Path) -> Labels:
+    readable = [source for source in sources if source.dicom and source.status == "ok"]
+    spellings = common_spellings((source.header for source in readable if source.header), inner_spaces=True)
+    if len(values := Counter(spellings.values())) < 2:
+        raise TableError(
+            f"{path} has {'only one value' if values else 'no value'} of {tag}, so there is nothing to learn from. "
+            "Audit another --tag, or teach the classes with `multicue review`."
+        )
+    rows = [
+        Row(source, {tag: spellings[source.header]} if source.header else {}, source.group, line=number)
+        for number, source in enumerate(readable, 1)
+    ]
+    return Labels((tag,), rows)
+
+
+def _judged(record: Record, header: str | None) -> Record:
+    chances = record.probabilities or {}
+    if header is None or not chances or record.guess == header:
+        return replace(record, header=header, suspect=False)
+    stated = chances.get(header, min(*chances.values(), 1 - sum(chances.values())))
+    return replace(record, header=header, suspect=max(chances.values()) >= ODDS * stated)

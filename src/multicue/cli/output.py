@@ -1,0 +1,68 @@
+"""Where records go: to a file, to standard output as JSON Lines, or to a table for a person."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import typer
+
+from multicue.cli.terminal import say, show_table
+from multicue.readers import Source
+from multicue.records import Record, Status
+from multicue.results import check_output, json_line, write_records
+
+STDOUT = "-"
+MOST_FAILURES = 10
+"""Failures that are spelled out on standard error."""
+
+
+def check_out(out: str | None, inputs: Iterable[str | os.PathLike[str] | None], sources: Iterable[Source] = ()) -> None:
+    """Refuse, before any work, an output that cannot be written or that is an input."""
+    if out not in (None, STDOUT):
+        check_output(out, [*filter(None, inputs), *(source.path for source in sources)])
+
+
+def write_out(records: Iterable[Record], out: str, *, private: bool) -> Counter[Status]:
+    counts: Counter[Status] = Counter()
+    counted = (counts.update([record.status]) or record for record in records)
+    if out == STDOUT:
+        for record in counted:
+            sys.stdout.buffer.write(f"{json_line(record)}\n".encode())
+            sys.stdout.buffer.flush()
+    else:
+        write_records(counted, out, private=private)
+    return counts
+
+
+def show_records(records: Sequence[Record]) -> None:
+    """Without the folder that they all share, names fit in 80 columns."""
+    folder = records[0].id[: records[0].id.rfind(os.sep) + 1]
+    while not all(record.id.startswith(folder) for record in records):
+        folder = folder[: folder.rfind(os.sep, 0, -1) + 1]
+    rows = [(r.id.removeprefix(folder), r.label or r.status, r.confidence, _notes(r)) for r in records]
+    show_table(["Image", "Label", "Confidence", "Notes"], rows)
+
+
+def say_failures(failures: Sequence[Record]) -> None:
+    for record in failures[:MOST_FAILURES]:
+        say(f"{record.id}: {record.message}")
+    if len(failures) > MOST_FAILURES:
+        say(f"And {len(failures) - MOST_FAILURES:,} more could not be read.")
+
+
+def conclude(counts: Counter[Status], out: str | None) -> None:
+    """Say what became of the inputs, and exit with 1 if any failed."""
+    words: dict[Status, str] = {"ok": "labelled", "skipped": "skipped", "error": "failed"}
+    outcome = ", ".join(f"{counts[status]:,} {word}" for status, word in words.items() if status in counts)
+    say(f"{outcome}." if out in (None, STDOUT) else f"{outcome}. Wrote {out}.")
+    if counts["error"]:
+        raise typer.Exit(1)
+
+
+def _notes(record: Record) -> str:
+    notes = [f"Guess: {record.guess}."] if record.guess != record.label else []
+    if record.contains and record.contains != [record.label]:
+        panels = f"{len(record.panels)} panels: " if len(record.panels or ()) > 1 and record.panels else "Has "
+        notes.append(f"{panels}{', '.join(record.contains)}.")
+    return " ".join(filter(None, [*notes, record.message]))
