@@ -76,9 +76,7 @@ def main():
             print(f"  {record.status} {record.id}: {record.message}")
         for field in ("doi", "licence"):
             value = getattr(samples[0].record, field)
-            verdict = (
-                "absent" if not value else "right" if value.lower() == article[field].lower() else "wrong"
-            )
+            verdict = "absent" if not value else "right" if value.lower() == article[field].lower() else "wrong"
             counts[field][verdict] += 1
             if verdict != "right":
                 print(f"  {field} of {name}: {value}, not {article[field]}")

@@ -8,9 +8,7 @@ from multicue.readers.papers import is_paper, limits, load_paper
 @pytest.fixture
 def load(tmp_path):
     def load(xml, images=None):
-        return load_paper(
-            str(write_files(tmp_path / "article", {"a.nxml": xml, **(images or {})})), "a", None
-        )
+        return load_paper(str(write_files(tmp_path / "article", {"a.nxml": xml, **(images or {})})), "a", None)
 
     return load
 
@@ -65,9 +63,7 @@ def test_a_bare_figure_takes_nothing_from_its_neighbours(load):
 
 def test_groups_and_supplements(load):
     members = fig("(a)", "<p>One.</p>") + fig("Figure 1—figure supplement 1.", "<p>Two.</p>")
-    samples = load(
-        jats(f"<fig-group><label>Figure 1</label><caption><p>Both.</p></caption>{members}</fig-group>")
-    )
+    samples = load(jats(f"<fig-group><label>Figure 1</label><caption><p>Both.</p></caption>{members}</fig-group>"))
     assert [(s.record.figure, s.record.caption) for s in samples] == [
         ("Figure 1 (a)", "Both. One."),
         ("Figure 1—figure supplement 1", "Both. Two."),
@@ -140,9 +136,7 @@ def test_nothing_outside_the_folder_is_read(load, tmp_path):
     outside = write_files(tmp_path, {"outside.png": picture_bytes(), "secret.txt": b"classified"})
     hrefs = ("../outside.png", r"..\outside.png", outside, outside.as_uri())
     doctype = f'<!DOCTYPE article [<!ENTITY leak SYSTEM "{(tmp_path / "secret.txt").as_uri()}">]>'
-    samples = load(
-        jats("".join(fig(caption="<p>A &leak;</p>", href=href) for href in hrefs), doctype=doctype)
-    )
+    samples = load(jats("".join(fig(caption="<p>A &leak;</p>", href=href) for href in hrefs), doctype=doctype))
     assert [(s.image, "classified" in s.record.caption) for s in samples] == [(None, False)] * 4
 
 
@@ -179,8 +173,6 @@ def test_size_limit(load, monkeypatch):
         load(jats(fig()))
 
 
-@pytest.mark.parametrize(
-    "text", [b"<svg><g/></svg>", b"<html><body><article>News</article></body></html>", b""]
-)
+@pytest.mark.parametrize("text", [b"<svg><g/></svg>", b"<html><body><article>News</article></body></html>", b""])
 def test_other_markup_is_no_paper(tmp_path, text):
     assert not is_paper(write_files(tmp_path, {"a.xml": text}))

@@ -32,9 +32,7 @@ def files(tmp_path):
 
 @pytest.mark.parametrize("kind", ["folder", "tar", "zip"])
 def test_each_figure_comes_once_from_its_best_source(tmp_path, files, kind):
-    path = (
-        write_files(tmp_path, files) if kind == "folder" else write_package(tmp_path / "package", files, kind)
-    )
+    path = write_files(tmp_path, files) if kind == "folder" else write_package(tmp_path / "package", files, kind)
     assert is_paper(path)
     samples = load_paper(str(path), "a", 100)
     assert [(colour_of(s.image), s.record.page, s.record.source) for s in samples] == [
@@ -54,9 +52,7 @@ def test_companions_leave_strangers_alone(tmp_path, files):
 
 def test_a_flat_folder_of_many_articles_is_listed_once(tmp_path, monkeypatch):
     for n in range(30):
-        write_files(
-            tmp_path, {f"a{n}.xml": jats(fig(href=f"a{n}.g1")), f"a{n}.g1.jpg": b"", f"a{n}.pdf": b""}
-        )
+        write_files(tmp_path, {f"a{n}.xml": jats(fig(href=f"a{n}.g1")), f"a{n}.g1.jpg": b"", f"a{n}.pdf": b""})
     listed, iterdir = [], Path.iterdir
     monkeypatch.setattr(Path, "iterdir", lambda folder: listed.append(folder) or iterdir(folder))
     for n in range(30):

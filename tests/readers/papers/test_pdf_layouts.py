@@ -3,6 +3,8 @@
 import pypdfium2 as pdfium
 import pytest
 from paper_files import BLUE, COLUMN, FULL, GREEN, HEIGHT, LEFT, RED, RIGHT, Pdf, colour_of, sentences
+from PIL import Image
+from reportlab.lib.utils import ImageReader
 
 from multicue.readers.papers import load_paper, reopen_figure
 
@@ -223,9 +225,7 @@ def test_bold_title_drawn_apart_from_the_rest_of_its_line(pdf):
     pdf.line(title, LEFT, 276, 8, "Helvetica-Bold")
     pdf.bitmap(NARROW)
     pdf.prose(320, 720)
-    pdf.line(
-        "They were grown.", LEFT + 3 + pdf.canvas.stringWidth(title, "Helvetica-Bold", 8), 276, 8, "Helvetica"
-    )
+    pdf.line("They were grown.", LEFT + 3 + pdf.canvas.stringWidth(title, "Helvetica-Bold", 8), 276, 8, "Helvetica")
     check(read(pdf), ("Red cells. They were grown.", 1, NARROW))
 
 
@@ -266,9 +266,7 @@ def test_letter_spaced_label_on_a_line_of_its_own(pdf):
 
 def test_broken_words_keep_only_their_own_hyphens(pdf):
     pdf.bitmap(NARROW)
-    pdf.text(
-        "Figure 1. Cells of the wild-\ntype mice after treat-\nment.", LEFT, 276, size=8, font="Helvetica"
-    )
+    pdf.text("Figure 1. Cells of the wild-\ntype mice after treat-\nment.", LEFT, 276, size=8, font="Helvetica")
     pdf.prose(pdf.text("We used wild-type mice.", LEFT, 330), 720)
     check(read(pdf), ("Cells of the wild-type mice after treatment.", 1, NARROW))
 
@@ -319,9 +317,7 @@ def test_manuscript_with_numbered_lines_and_legends_at_the_end(pdf, numbered):
     for index in order:
         pdf.bitmap((100, 120, 500, 420), (RED, GREEN, BLUE)[index])
         if numbered:
-            pdf.line(
-                f"Figure {index + 1}", *((60, 60) if numbered == "above" else (300, 300)), 14, "Helvetica"
-            )
+            pdf.line(f"Figure {index + 1}", *((60, 60) if numbered == "above" else (300, 300)), 14, "Helvetica")
         pdf.page()
     samples = read(pdf)
     check(samples, *((legend, 4 + order.index(i), (100, 120, 500, 420)) for i, legend in enumerate(legends)))
@@ -429,6 +425,28 @@ def test_tables_with_captions_below(pdf):
         pdf.caption(f"Table {number}.", "Doses.", LEFT, box[3] + 16)
     pdf.prose(380, 720)
     check(read(pdf)[:2], *(("Doses.", 1, box) for box in boxes))
+
+
+def test_narrow_table_over_its_caption_leaves_the_figure_under_a_dotted_rule_alone(pdf):
+    pdf.table((LEFT, 80, 220, 150))
+    pdf.caption("Table 1.", OTHER, LEFT, 166, FULL)
+    pdf.canvas.setDash(1, 3)
+    pdf.rule(LEFT, 558, 190)
+    pdf.canvas.setDash()
+    pdf.chart((LEFT, 205, 294, 400))
+    pdf.caption("Figure 1.", "Bars.", LEFT, 416)
+    pdf.prose(450, 720)
+    check(read(pdf), (OTHER, 1, (LEFT, 80, 220, 150)), ("Bars.", 1, (LEFT, 205, 294, 400)))
+
+
+def test_a_key_far_from_the_rest_of_its_bitmap_is_kept(pdf):
+    image = Image.new("RGB", (400, 200), "white")
+    image.paste(RED, (0, 0, 200, 200))
+    image.paste(GREEN, (392, 0, 400, 8))
+    pdf.canvas.drawImage(ImageReader(image), LEFT, HEIGHT - 280, 400, 200)
+    pdf.caption("Figure 1.", "Red.", LEFT, 296)
+    pdf.prose(330, 720)
+    check(read(pdf), ("Red.", 1, (LEFT, 80, 454, 280)))
 
 
 def test_table_with_its_caption_beside(pdf):

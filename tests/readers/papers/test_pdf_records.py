@@ -19,9 +19,7 @@ def records(path):
 def test_ids_source_and_reopening(tmp_path):
     path = simple_pdf(tmp_path / "no-extension", ["Red.", "Green."])
     samples = load_paper(str(path), "a#b", 128)
-    assert [(s.record.id, s.record.source) for s in samples] == [
-        (f"a#b#figure-{n}", str(path)) for n in (1, 2)
-    ]
+    assert [(s.record.id, s.record.source) for s in samples] == [(f"a#b#figure-{n}", str(path)) for n in (1, 2)]
     assert [colour_of(sample.image) for sample in samples] == [RED, GREEN]
     for sample in samples:
         assert max(sample.image.size) == 128
@@ -59,9 +57,7 @@ def test_a_caption_without_its_figure_is_skipped_and_a_list_of_supplements_is_no
     pdf.prose(88, 400)
     for y, label in ((440, "Figure 1."), (480, "S1 Fig."), (520, "Figure S2.")):
         pdf.caption(label, "Not here.", LEFT, y)
-    assert [(r.figure, r.status, r.caption) for r in records(pdf.save())] == [
-        ("Figure 1", "skipped", "Not here.")
-    ]
+    assert [(r.figure, r.status, r.caption) for r in records(pdf.save())] == [("Figure 1", "skipped", "Not here.")]
 
 
 def test_a_paper_with_only_logos_has_no_figures(path):

@@ -45,8 +45,7 @@ def bucket(tmp_path, monkeypatch):
         "movie.mp4": b"frames",
     }
     xml, pdf, *media = (
-        f"s3://pmc-oa-opendata/PMC123.10/{name}?md5={hashlib.md5(data).hexdigest()}"
-        for name, data in files.items()
+        f"s3://pmc-oa-opendata/PMC123.10/{name}?md5={hashlib.md5(data).hexdigest()}" for name, data in files.items()
     )
     server.metadata = {"xml_url": xml, "pdf_url": pdf, "media_urls": media, "is_retracted": False}
     server.objects = {f"/PMC123.10/{name}": data for name, data in files.items()}

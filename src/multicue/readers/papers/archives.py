@@ -58,9 +58,7 @@ def unpacked(path: Path) -> Iterator[list[Path]]:
                     if _is_article(name, cast(Opener, partial(target.open, "rb"))):
                         articles.append(target)
         except (OSError, *DAMAGE) as error:
-            raise ReadError(
-                f"The package is broken, cut off or encrypted: {error}. Fetch it again."
-            ) from error
+            raise ReadError(f"The package is broken, cut off or encrypted: {error}. Fetch it again.") from error
         if not articles:
             raise ReadError("The archive holds no JATS article. Unpack it and give the folder.")
         yield sorted(set(articles))
@@ -84,9 +82,7 @@ def _members(path: Path) -> Iterator[tuple[PurePosixPath, Opener]]:
     for count, (name, size, opener) in enumerate(_entries(path), 1):
         total += size
         if count > limits.ARCHIVE_MEMBERS:
-            raise ReadError(
-                f"The archive has more than the limit of {limits.ARCHIVE_MEMBERS:,} members. Unpack it."
-            )
+            raise ReadError(f"The archive has more than the limit of {limits.ARCHIVE_MEMBERS:,} members. Unpack it.")
         if total > limits.ARCHIVE_BYTES:
             megabytes = limits.ARCHIVE_BYTES // limits.MEGABYTE
             raise ReadError(f"The archive unpacks to more than the limit of {megabytes:,} MB. Unpack it.")

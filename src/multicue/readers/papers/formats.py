@@ -7,9 +7,7 @@ HEAD_BYTES = 16_384
 
 _JATS_DECLARATION = re.compile(rb"<!DOCTYPE\s+(article|pmc-articleset)\b[^>]*(NLM|JATS|nlm|jats)")
 _JATS_ROOT = re.compile(rb"<(\w+:)?(article|pmc-articleset)[\s>]")
-_JATS_SIGN = re.compile(
-    rb"<(\w+:)?(front|body|fig|floats-group|processing-meta)[\s>/]|article-type=|dtd-version="
-)
+_JATS_SIGN = re.compile(rb"<(\w+:)?(front|body|fig|floats-group|processing-meta)[\s>/]|article-type=|dtd-version=")
 _WEB_PAGE = re.compile(rb"<html[\s>]|<!doctype html", re.IGNORECASE)
 
 

@@ -65,9 +65,7 @@ def parse(path: Path) -> list[Element]:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
         if "depth" in error.msg:
-            raise ReadError(
-                f"The XML is nested deeper than the limit of {limits.XML_DEPTH} levels."
-            ) from error
+            raise ReadError(f"The XML is nested deeper than the limit of {limits.XML_DEPTH} levels.") from error
         raise ReadError(f"The XML is broken or cut off: {error.msg}. Fetch it again.") from error
     for element in root.iter(etree.Element):
         if element.tag[0] == "{":

@@ -12,9 +12,7 @@ _KINDS = {
 }
 _KIND_OF = {word: kind for kind, words in _KINDS.items() for word in words}
 _WORD = "|".join(r"\s?".join(word) for word in _KIND_OF)  # Letter-spaced labels read as "F I G U R E".
-_SERIES = (
-    r"supplementa(?:ry|l)|suppl?\.?|supporting(?:\sinformation)?|extended\sdata|appendix(?:\s\d+)?|online"
-)
+_SERIES = r"supplementa(?:ry|l)|suppl?\.?|supporting(?:\sinformation)?|extended\sdata|appendix(?:\s\d+)?|online"
 _NUMBER = r"(?-i:(?:[A-Z]{1,2}[.-]?\s?)?\d{1,3}(?:[.-]\d{1,2}(?![\w-]))?(?!\d)|[IVX]{1,5}\b|[A-Z](?=[.:]))"
 _LABEL = re.compile(
     rf"""(?:(?P<series>{_SERIES})[\s—–-]*|(?P<online>(?-i:e)))?
@@ -62,9 +60,7 @@ def opening(text: str) -> Label | None:
         return None
     word = match["word"] or match["last"]
     closed = "".join(word.split())
-    number = (
-        "".join((match["number"] or match["first"] or "").split()).upper() + (match["panel"] or "").lower()
-    )
+    number = "".join((match["number"] or match["first"] or "").split()).upper() + (match["panel"] or "").lower()
     series = (match["series"] or match["online"] or "").lower()
     series = "supp" if series.startswith("supp") else series
     if match["supplement"]:

@@ -18,9 +18,7 @@ def creative_commons(text: str) -> str | None:
     """
     closed = re.sub(r"[\s\x02\xad]", "", text).lower()  # Addresses and names break across lines.
     letters = re.sub(r"[\W_]", "", closed)
-    found = [
-        match[1] for match in (_ADDRESS.search(closed), _SHORT.search(text), _NAME.search(letters)) if match
-    ]
+    found = [match[1] for match in (_ADDRESS.search(closed), _SHORT.search(text), _NAME.search(letters)) if match]
     if not found:
         return "CC0" if _DEDICATION.search(closed) else None
     terms = " ".join(found).lower().replace("licence", "")

@@ -51,9 +51,7 @@ def companions(xml: Path) -> set[Path]:
     return found
 
 
-def _illustrated(
-    figure: Figure, graphics: list[list[Path]], printed: Callable[[], list[Figure]]
-) -> Iterator[Figure]:
+def _illustrated(figure: Figure, graphics: list[list[Path]], printed: Callable[[], list[Figure]]) -> Iterator[Figure]:
     """The figure with each of its image files; failing that, as the PDF prints it; failing that, bare."""
     if not (graphics and all(graphics)) and (twin := _twin(figure, printed())):
         yield replace(figure, draw=twin.draw, page=twin.page, box=twin.box, message=twin.message)

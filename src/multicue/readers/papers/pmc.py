@@ -65,9 +65,7 @@ def _download(client: httpx.Client, pmc_id: str, root: Path) -> dict[str, Any]:
         metadata = json.loads(_get(client, f"/metadata/{version}.json"))
         xml_url, pdf_url = metadata.get("xml_url"), metadata.get("pdf_url")
     except (ValueError, AttributeError) as error:
-        raise ReadError(
-            f"PubMed Central's description of {version} is not a JSON object. Try later."
-        ) from error
+        raise ReadError(f"PubMed Central's description of {version} is not a JSON object. Try later.") from error
     if not (xml_url or pdf_url):
         raise AbsentError(version)
     folder = root / version
@@ -128,9 +126,7 @@ def _get(client: httpx.Client, key: str, md5: str = "") -> bytes:
         if not md5 or _md5(data) == md5:
             return data
         problem = "its checksum is wrong"
-    raise ReadError(
-        f"Could not fetch {key} from PubMed Central: {problem}. Check the connection and try again."
-    )
+    raise ReadError(f"Could not fetch {key} from PubMed Central: {problem}. Check the connection and try again.")
 
 
 def _body(response: httpx.Response, key: str) -> bytes:
@@ -138,9 +134,7 @@ def _body(response: httpx.Response, key: str) -> bytes:
     for chunk in response.iter_bytes():
         body.write(chunk)
         if max(declared, body.tell()) > limits.DOWNLOAD_BYTES:
-            raise ReadError(
-                f"{key} is larger than the limit of {limits.DOWNLOAD_BYTES // limits.MEGABYTE} MB."
-            )
+            raise ReadError(f"{key} is larger than the limit of {limits.DOWNLOAD_BYTES // limits.MEGABYTE} MB.")
     return body.getvalue()
 
 

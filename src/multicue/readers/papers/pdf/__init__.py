@@ -46,9 +46,7 @@ def read(path: Path, stack: ExitStack) -> list[Figure]:
         if not captions and sum(map(_is_scanned, pages)) > len(pages) / 2:
             return [Figure(article, status="skipped", message=SCAN)]
         regions = Layout(document, pages, captions, body).regions
-    crops = {
-        c: Crop(page.index, Rect(*(round(edge, 1) for edge in box))) for c, (page, box) in regions.items()
-    }
+    crops = {c: Crop(page.index, Rect(*(round(edge, 1) for edge in box))) for c, (page, box) in regions.items()}
     compounds = compounds_in(text)
     figures = [_figure(document, article, group, crops, compounds) for group in _groups(captions, crops)]
     return or_note(figures + _misses(article, text, captions), article)
@@ -74,9 +72,7 @@ def _opened(path: Path) -> Iterator[pdfium.PdfDocument]:
         document = pdfium.PdfDocument(path)
     with document:
         if len(document) > limits.PAGES:
-            raise ReadError(
-                f"The PDF has {len(document):,} pages, over the limit of {limits.PAGES:,}. Split it."
-            )
+            raise ReadError(f"The PDF has {len(document):,} pages, over the limit of {limits.PAGES:,}. Split it.")
         yield document
 
 
@@ -149,7 +145,4 @@ def _misses(article: Article, text: str, captions: list[Caption]) -> list[Figure
     found = {key for caption in captions for key in labels.covered(caption.label)}
     missing = sorted((key.kind, int(key.number)) for key in labels.cited(text) - found)
     message = "The text cites this figure, but it was not found."
-    return [
-        Figure(article, f"{kind.title()} {number}", status="skipped", message=message)
-        for kind, number in missing
-    ]
+    return [Figure(article, f"{kind.title()} {number}", status="skipped", message=message) for kind, number in missing]

@@ -70,9 +70,7 @@ def find_captions(pages: list[Page], body: Body) -> list[Caption]:
         listed = legends[page.index] > 0 and sum(legends[max(0, page.index - 1) : page.index + 2]) > 1
         readers = {turn: Reader(page, turn, body, listed) for turn in {line.turn for line, _ in found}}
         on_page = [caption for line, label in found if (caption := readers[line.turn].caption(line, label))]
-        captions += sorted(
-            _distinct(on_page), key=lambda c: (len(c.label.key.number), c.label.key.number, c.box.top)
-        )
+        captions += sorted(_distinct(on_page), key=lambda c: (len(c.label.key.number), c.label.key.number, c.box.top))
     # Where a label opens both a styled paragraph and a plain one, the plain one is running text.
     styled = {caption.label.key for caption in captions if caption.styled and caption.text()}
     captions = [c for c in captions if c.styled or c.listed or c.label.key not in styled or not c.text()]
@@ -86,24 +84,16 @@ def _distinct(captions: list[Caption]) -> list[Caption]:
     """A page's captions, without labels inside another caption or printed again inside the figure."""
     inner = {line for caption in captions for line in caption.lines[1:]}
     worded = {caption.label.key for caption in captions if caption.text()}
-    return [
-        c
-        for c in captions
-        if c.lines[0] not in inner and (c.text() or c.continued or c.label.key not in worded)
-    ]
+    return [c for c in captions if c.lines[0] not in inner and (c.text() or c.continued or c.label.key not in worded)]
 
 
 def _is_illustrated(page: Page) -> bool:
     boxes = page.graphics - page.watermarks - set(page.blanks)
-    return any(
-        min(box.width, box.height) > ILLUSTRATION and not box.holds(page.sheet.grown(-5)) for box in boxes
-    )
+    return any(min(box.width, box.height) > ILLUSTRATION and not box.holds(page.sheet.grown(-5)) for box in boxes)
 
 
 def _may_be_legend(label: labels.Label) -> bool:
-    return (
-        label.key.kind != "table" and not wording.is_mention(label.rest) and not wording.reads_on(label.rest)
-    )
+    return label.key.kind != "table" and not wording.is_mention(label.rest) and not wording.reads_on(label.rest)
 
 
 class Reader:
@@ -127,11 +117,7 @@ class Reader:
         lines = self._paragraph(first, table=table, bare=not rest.strip(" .:|"))
         # Justification may have torn a narrow first line apart.
         span = box_of(lines).grown(1)
-        torn = [
-            o
-            for o in self.column.level_with(line)
-            if first[-1].box.right < o.box.left < o.box.right < span.right
-        ]
+        torn = [o for o in self.column.level_with(line) if first[-1].box.right < o.box.left < o.box.right < span.right]
         lines[len(first) : len(first)] = torn
         lines += [] if table else self.further_columns(lines)
         styled = other_size or line.first_font != self.body.font or label.printed[:3].isupper()
@@ -148,9 +134,7 @@ class Reader:
             upper = self.column.above(line, SINGLE_SPACING)
             if not same_size(line.size, last.size) or (upper and is_wordy(upper) and upper.size == line.size):
                 continue
-            if line.font not in {own.font for own in lines} or (
-                self.body.sets(line) and ends_sentence(last.text)
-            ):
+            if line.font not in {own.font for own in lines} or (self.body.sets(line) and ends_sentence(last.text)):
                 continue
             more = self._paragraph([line])
             # Columns are balanced: the next is no longer than this one, and about as wide.
@@ -178,12 +162,7 @@ class Reader:
     def _carries_on(self, line: Line, rest: str) -> bool:
         """Whether the line belongs to the text above it, which happened to break just before a mention."""
         upper = self.column.above(line, 1.1 * max(self.body.spacing, 1.2))
-        if (
-            not upper
-            or not is_wordy(upper)
-            or not same_size(upper.size, line.size)
-            or upper.font != line.font
-        ):
+        if not upper or not is_wordy(upper) or not same_size(upper.size, line.size) or upper.font != line.font:
             return False
         plain = line.first_font == line.font
         if ends_sentence(upper.text) or upper.box.width < 0.8 * self.body.width:
@@ -202,12 +181,8 @@ class Reader:
             if table and (len(row) > 1 or self._rule_between(last, lower)):
                 break
             if bare:
-                fits = (
-                    drop <= max(LOOSE_SPACING, reach(self.body)) and abs(main.size - last.size) <= TITLE_SIZE
-                )
-                fits = fits and (
-                    is_wordy(main) or ends_sentence(main.text) or table or main.size == last.size
-                )
+                fits = drop <= max(LOOSE_SPACING, reach(self.body)) and abs(main.size - last.size) <= TITLE_SIZE
+                fits = fits and (is_wordy(main) or ends_sentence(main.text) or table or main.size == last.size)
             else:
                 fits = self._same_type(main, last) and drop <= self._longest_step(main, last, step, table)
             if not fits:
@@ -228,9 +203,7 @@ class Reader:
             return False
         if self.listed and ends_sentence(last.text) and not is_wordy(line) and line.font != self.body.font:
             return ends_sentence(line.text)  # Or else it is the next section's heading.
-        return abs(line.size - last.size) <= 0.6 or (
-            0 < last.size - line.size <= TITLE_SIZE and is_wordy(line)
-        )
+        return abs(line.size - last.size) <= 0.6 or (0 < last.size - line.size <= TITLE_SIZE and is_wordy(line))
 
     def _longest_step(self, line: Line, last: Line, step: float | None, table: bool) -> float:
         """How far below `last`, in font sizes, the next line may be. `step` is the spacing so far."""

@@ -21,9 +21,7 @@ def set_aside(pages: list[Page], body: Body) -> None:
     areas = _type_areas(pages, recurring)
     for page in pages:
         area = areas.get(page.sheet)
-        running = {
-            line for line in page.lines if line in recurring and not (area and area.overlaps(line.place, 2))
-        }
+        running = {line for line in page.lines if line in recurring and not (area and area.overlaps(line.place, 2))}
         page.running = [line for line in page.lines if line in running]
         page.lines = [line for line in page.lines if line not in running]
         page.blanks += [line.place for line in running]
@@ -77,9 +75,7 @@ def _type_areas(pages: list[Page], recurring: set[Line]) -> dict[Rect, Rect]:
     """For each size of sheet, the area that text usually fills. What recurs inside it belongs to figures."""
     filled = defaultdict(list)
     for page in pages:
-        if prose := [
-            line.box for line in page.lines if is_wordy(line) and not line.turn and line not in recurring
-        ]:
+        if prose := [line.box for line in page.lines if is_wordy(line) and not line.turn and line not in recurring]:
             filled[page.sheet].append(union(prose))
     areas = {}
     for sheet, boxes in filled.items():

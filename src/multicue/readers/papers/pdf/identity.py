@@ -19,13 +19,9 @@ SHORT = 250
 _LEAD = re.compile(r"\W*((doi|https?|dx|org|www|digital object identifier)\W*)*", re.IGNORECASE)
 _BRACKET = re.compile(r"[(\[](doi|https?)\S*\s?$", re.IGNORECASE)
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]*[A-Za-z0-9]")
-_REFERENCES = re.compile(
-    r"\W*(\d\.? )?(references?( and notes)?|literature cited|bibliography|works cited)\W*", re.I
-)
+_REFERENCES = re.compile(r"\W*(\d\.? )?(references?( and notes)?|literature cited|bibliography|works cited)\W*", re.I)
 _CITED = re.compile(r"^\[?\d{1,3}[.\]] |\bet al\b|\(\d{4}\)\.? [A-Z]|\b\d{4}; ?\d+", re.MULTILINE)
-_SELF = re.compile(
-    r"cite this|citation|to cite|cite as|this version posted|link to this article", re.IGNORECASE
-)
+_SELF = re.compile(r"cite this|citation|to cite|cite as|this version posted|link to this article", re.IGNORECASE)
 _OTHER = re.compile(
     r"\b(refers? to|original article|correction to|erratum|comment(ary)? on|related (article|to)|"
     r"data (are|is) available|deposited|dryad|zenodo|figshare)",
@@ -36,9 +32,7 @@ _OWN_TERMS = re.compile(
     r"|©|copyright|licensee|made available",
     re.IGNORECASE,
 )
-_BORROWED = re.compile(
-    r"\b(adapted|reproduced|reprinted|modified|redrawn|taken) (from|with|under)", re.IGNORECASE
-)
+_BORROWED = re.compile(r"\b(adapted|reproduced|reprinted|modified|redrawn|taken) (from|with|under)", re.IGNORECASE)
 _RETRACTED = re.compile(r"RETRACTED( ARTICLE)?(:|$)|Retracted( [Aa]rticle)?:")
 
 

@@ -23,6 +23,8 @@ LONGEST_SIDE = 2_000
 """Pages are rendered at a pixel to the point, and posters at less."""
 FRAME = 9
 """How far in, in points, the border of a frame may reach at its rounded corners."""
+DOT_GAP = 3
+"""Marks this many pixels apart in a row are one, so that a dotted rule is a rule."""
 STAMP = 120
 """A run of text that is both wider and taller than this, in points, is a slanted watermark."""
 
@@ -60,6 +62,7 @@ def _edges(source: pdfium.PdfPage, page: Page, scale: float) -> Mask:
 
 
 def _marks(edges: Mask, captions: list[Rect], scale: float) -> Iterable[Rect]:
+    edges |= ndimage.binary_closing(edges, np.ones((1, DOT_GAP + 1)))
     numbered, _ = ndimage.label(edges, np.ones((3, 3)))
     windows = ndimage.find_objects(numbered)
     inner = [Rect(*(edge * scale for edge in caption.grown(-2))) for caption in captions]

@@ -41,9 +41,7 @@ class Layout:
             self._place_numbered_page(caption)
         self._place_figures([caption for caption in figures if caption not in self.regions])
         placed = {caption.label.key for caption in self.regions}
-        self._place_elsewhere(
-            [c for c in figures if c.label.key not in placed and not c.continued and c.text()]
-        )
+        self._place_elsewhere([c for c in figures if c.label.key not in placed and not c.continued and c.text()])
 
     def _scene(self, page: Page) -> Scene:
         if page not in self._scenes:
@@ -65,9 +63,7 @@ class Layout:
 
     def _place_tables(self, captions: list[Caption]) -> None:
         found = (self._tables(caption) for caption in captions)
-        votes = Counter(
-            side for tables in found for side, table in tables.items() if table.ruled and table.has_cells
-        )
+        votes = Counter(side for tables in found for side, table in tables.items() if table.ruled and table.has_cells)
         usual = ABOVE if votes[ABOVE] > votes[BELOW] else BELOW
         for caption in captions:
             if tables := self._tables(caption):
@@ -98,9 +94,7 @@ class Layout:
         page, turn = group[0].page, group[0].turn
         scene = self._scene(page).turned(turn)
         scene.prose += self._boxes(page, turn, tuple(group))
-        titles = {
-            index for index, caption in enumerate(group) if caption.label.key.kind in ("scheme", "chart")
-        }
+        titles = {index for index, caption in enumerate(group) if caption.label.key.kind in ("scheme", "chart")}
         return place_figures(scene, [caption.box for caption in group], usual, titles)
 
     def _plate(self, index: int) -> Rect | None:

@@ -61,9 +61,7 @@ def drawn(page: pdfium.PdfPage, kinds: tuple[int, ...]) -> Iterator[Drawn]:
     return _walk(handles, to_view(page), Rect(0, 0, *page.get_size()), kinds)
 
 
-def _walk(
-    handles: Iterator[Any], matrix: pdfium.PdfMatrix, window: Rect, kinds: tuple[int, ...]
-) -> Iterator[Drawn]:
+def _walk(handles: Iterator[Any], matrix: pdfium.PdfMatrix, window: Rect, kinds: tuple[int, ...]) -> Iterator[Drawn]:
     left, bottom, right, top = c_float(), c_float(), c_float(), c_float()
     for handle in handles:
         kind = raw.FPDFPageObj_GetType(handle)
@@ -86,9 +84,7 @@ def _clipped(window: Rect, handle: Any, matrix: pdfium.PdfMatrix) -> Rect:
     for path in range(raw.FPDFClipPath_CountPaths(clip)):
         if 0 < (count := raw.FPDFClipPath_CountPathSegments(clip, path)) <= RECTANGLE_POINTS:
             segments = (raw.FPDFClipPath_GetPathSegment(clip, path, index) for index in range(count))
-            points = [
-                (x.value, y.value) for segment in segments if raw.FPDFPathSegment_GetPoint(segment, x, y)
-            ]
+            points = [(x.value, y.value) for segment in segments if raw.FPDFPathSegment_GetPoint(segment, x, y)]
             xs, ys = zip(*points, strict=True)
             window = window.within(mapped(matrix, min(xs), min(ys), max(xs), max(ys)))
     return window

@@ -25,6 +25,7 @@ class Page:
     lines: list[Line]
     graphics: set[Rect]
     """The rounded boxes of paths and images."""
+    bitmaps: set[Rect]
     blanks: list[Rect]
     """Where the furniture is."""
     set_apart: list[Rect] = field(default_factory=list)
@@ -52,8 +53,10 @@ def read_pages(document: pdfium.PdfDocument) -> list[Page]:
     pages = []
     for index, page in enumerate(document):
         lines, numbers = read_lines(page)
-        graphics = {rounded(found.shown) for found in drawn(page, GRAPHICS) if not found.hidden}
-        pages.append(Page(index, Rect(0, 0, *page.get_size()), lines, graphics, numbers))
+        shown = {(rounded(found.shown), found.kind) for found in drawn(page, GRAPHICS) if not found.hidden}
+        graphics = {box for box, _ in shown}
+        bitmaps = {box for box, kind in shown if kind == raw.FPDF_PAGEOBJ_IMAGE}
+        pages.append(Page(index, Rect(0, 0, *page.get_size()), lines, graphics, bitmaps, numbers))
         page.close()
     return pages
 

@@ -68,9 +68,7 @@ def place_plate(scene: Scene, captions: list[Rect], sheet: Rect) -> Rect | None:
     return region if region.area >= PLATE * sheet.area else None
 
 
-def _in_sight(
-    scene: Scene, captions: list[Rect], index: int, direction: int, boxes: list[Rect]
-) -> list[Rect]:
+def _in_sight(scene: Scene, captions: list[Rect], index: int, direction: int, boxes: list[Rect]) -> list[Rect]:
     """The boxes that lie in one direction from a caption, with no text between, nearest first."""
     caption = captions[index].turned(direction)
     walls = [box.turned(direction) for box in (*scene.prose, *captions[:index], *captions[index + 1 :])]
@@ -152,10 +150,7 @@ def _grow(regions: dict[int, Rect], scene: Scene, captions: list[Rect]) -> dict[
 
 def _attracts(region: Rect, box: Rect, solid: bool, reach: float, caption: Rect | None) -> bool:
     if is_rule(box):  # A rule that parts the figure from the text is no part of it; an axis or a bracket is.
-        return (
-            region.gap(box) <= min(reach, 10)
-            and max(box.width - region.width, box.height - region.height) < 0
-        )
+        return region.gap(box) <= min(reach, 10) and max(box.width - region.width, box.height - region.height) < 0
     towards = caption is not None and union([region, caption]).holds(box) and region.across(box) > 0
     return region.gap(box) <= (reach if solid or towards else min(reach, LABEL_REACH))
 

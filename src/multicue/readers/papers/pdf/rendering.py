@@ -37,9 +37,7 @@ def render(
     turns = [_turn(page, crop.box) for page, crop in zip(pages, crops, strict=True)]
     upright = [crop.box.turned(turn) for crop, turn in zip(crops, turns, strict=True)]
     width, height = max(box.width for box in upright), sum(box.height for box in upright)
-    scale = min(
-        _dpi(pages[0], crops[0].box) / POINTS_PER_INCH, math.sqrt(limits.RENDERED_PIXELS / (width * height))
-    )
+    scale = min(_dpi(pages[0], crops[0].box) / POINTS_PER_INCH, math.sqrt(limits.RENDERED_PIXELS / (width * height)))
     native = _pixels(width * scale), _pixels(height * scale)
     if side:
         scale = min(scale, side / max(width, height))

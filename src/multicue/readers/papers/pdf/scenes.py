@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import pypdfium2 as pdfium
 
-from multicue.readers.papers.pdf.captions import Caption
-from multicue.readers.papers.pdf.geometry import Rect
+from multicue.readers.papers.pdf.captions import ILLUSTRATION, Caption
+from multicue.readers.papers.pdf.geometry import Rect, union
 from multicue.readers.papers.pdf.ink import survey
 from multicue.readers.papers.pdf.lines import Line
 from multicue.readers.papers.pdf.pages import Body, Page, is_wordy, same_size
@@ -57,13 +57,9 @@ def is_rule(box: Rect) -> bool:
     return max(box.width, box.height) >= RULE_LENGTH and min(box.width, box.height) <= RULE_THICKNESS
 
 
-def compose(
-    source: pdfium.PdfPage, page: Page, captions: list[Caption], body: Body, margins: set[int]
-) -> Scene:
+def compose(source: pdfium.PdfPage, page: Page, captions: list[Caption], body: Body, margins: set[int]) -> Scene:
     captioned = [*page.set_apart, *(line.place for caption in captions for line in caption.lines)]
-    worded = [
-        caption.lines[0].place for caption in captions if caption.text()
-    ]  # A bare label may lie on its figure.
+    worded = [caption.lines[0].place for caption in captions if caption.text()]  # A bare label may lie on its figure.
     marks, lines = survey(source, page, captioned, worded)
     for strip in page.strips:
         wider = strip.grown(ORNAMENT)
@@ -75,6 +71,11 @@ def compose(
     # Accents, tall symbols and underlines stick out of their lines.
     text = [box.grown(3) for box in (*scene.prose, *captioned)]
     scene.marks = [m for m in marks if is_solid(m) or is_rule(m) or not any(map(m.overlaps, text))]
+    # All that one bitmap shows belongs together, however sparse, unless the bitmap is a whole page.
+    for bitmap in sorted(box for box in page.bitmaps - page.watermarks if min(box.width, box.height) > ILLUSTRATION):
+        parts = list(filter(bitmap.grown(2).holds, scene.marks))
+        if len(parts) > 1 and not any(map(union(parts).overlaps, text)):
+            scene.marks = [*(mark for mark in scene.marks if not bitmap.grown(2).holds(mark)), union(parts)]
     return scene
 
 
@@ -96,9 +97,7 @@ def _sort_text(lines: list[Line], solids: list[Rect], body: Body, margins: set[i
                 short.append((box, places))
     sure = list(scene.prose)
     for box, places in short:
-        by_prose = any(
-            box.across(line) > 0 and box.gap(line) < HEADING_GAP * reach(body) * body.size for line in sure
-        )
+        by_prose = any(box.across(line) > 0 and box.gap(line) < HEADING_GAP * reach(body) * body.size for line in sure)
         by_drawing = any(box.down(solid) > 0 and box.across(solid) > -10 for solid in solids)
         (scene.prose if by_prose and not by_drawing else scene.words).extend(places)
     return scene

@@ -65,9 +65,7 @@ def _resumption(last: Line, page: Page, captions: list[Caption], body: Body, ann
     runs = paragraphs((line for line in page.lines if line.turn == last.turn), body)
     starts = [run[0] for run in runs if any(map(is_wordy, run)) or ends_sentence(run[-1].text)]
     alike = [
-        o
-        for o in starts
-        if same_size(o.size, last.size) and (not body.sets(o) or same_size(last.size, body.size))
+        o for o in starts if same_size(o.size, last.size) and (not body.sets(o) or same_size(last.size, body.size))
     ]
     if not (start := min(alike, key=lambda line: (line.baseline // line.size, line.box.left), default=None)):
         return None

@@ -13,6 +13,8 @@ RULE = 100
 PICTURE = 45
 """A mark this tall is the table's grid if it comes first, and otherwise a figure."""
 FEWEST_CELLS = 4
+TEXT_SHARE = 0.06
+"""Text fills more of a table than this, and less of a chart."""
 
 
 class Table(NamedTuple):
@@ -28,11 +30,7 @@ def find_tables(scene: Scene, caption: Rect, others: list[Rect]) -> dict[int, Ta
     if above and above.ruled:
         found[ABOVE] = above._replace(region=above.region.turned(2))
     for mark in scene.marks:
-        if (
-            mark.width > RULE
-            and abs(mark.top - caption.top) < NOTE_GAP
-            and -SIDE_GAP < mark.across(caption) < 0
-        ):
+        if mark.width > RULE and abs(mark.top - caption.top) < NOTE_GAP and -SIDE_GAP < mark.across(caption) < 0:
             found[RIGHT] = _below(scene, mark._replace(top=mark.top - 1, bottom=mark.top), others)
     return {direction: table for direction, table in found.items() if table}
 
@@ -65,13 +63,14 @@ def _below(scene: Scene, caption: Rect, others: list[Rect]) -> Table | None:
             break
         rows.append(box)
         bottom = max(bottom, box.bottom)
-        if box in wide and box.width > 0.6 * span.width:
+        if box in wide and box.width > 0.6 * max((rule.width for rule in rules), default=span.width):
             ruled_to = bottom
     if ruled_to is not None and ruled_to - rows[0].top > PICTURE:
         rows = _up_to_notes(rows, ruled_to)
     if not rows or (region := union(rows)).height < ROW_GAP / 2:
         return None
-    has_cells = sum(map(region.grown(1).holds, text)) >= FEWEST_CELLS
+    cells = list(filter(region.grown(1).holds, text))
+    has_cells = len(cells) >= FEWEST_CELLS and sum(cell.area for cell in cells) > TEXT_SHARE * region.area
     return Table(region, bool(rules) and ruled_to is not None, has_cells)
 
 

@@ -91,9 +91,7 @@ class Glyphs:
             raw.FPDFText_GetLooseCharBox(self._handle, index, box := raw.FS_RECTF())
             size = abs(b * (box.right - box.left) + d * (box.top - box.bottom))
         raw.FPDFText_GetFontInfo(self._handle, index, self._name, len(self._name), None)
-        return Setting(
-            turn, (a, b, c, d, e, f), max(round(size, 1), 0.1), self._name.value.rpartition(b"+")[2]
-        )
+        return Setting(turn, (a, b, c, d, e, f), max(round(size, 1), 0.1), self._name.value.rpartition(b"+")[2])
 
     def words(self, text: str, index: int, setting: Setting) -> Iterator[Word]:
         """One word, or its pieces where text that was drawn out of order runs together."""
@@ -104,9 +102,7 @@ class Glyphs:
         raw.FPDFText_GetCharBox(self._handle, index + len(text) - 1, left, right, bottom, top)
         end = max(a * left.value, a * right.value) + max(c * bottom.value, c * top.value) + e
         level = b * left.value + d * bottom.value + f
-        if len(text) == 1 or (
-            abs(level - baseline) < 1.1 * size and -size < end - start < 1.5 * size * len(text)
-        ):
+        if len(text) == 1 or (abs(level - baseline) < 1.1 * size and -size < end - start < 1.5 * size * len(text)):
             box = Rect(start, baseline - ASCENT * size, max(start, end), baseline + DESCENT * size)
             yield Word(text, box, baseline, size, font, turn)
         else:
