@@ -46,11 +46,9 @@ def simple_tiles(rows: Sequence[dict[str, str]]) -> list[Tile]:
     return [(Image.open(row["image"]).convert("RGB"), row["contains"]) for row in simple]
 
 
-def compose_many(
-    tiles: Sequence[Tile], count: int, seed: int, fonts: Sequence[Path] = ()
-) -> Iterator[Composed]:
+def compose_many(tiles: Sequence[Tile], count: int, seed: int, fonts: Sequence[Path] = ()) -> Iterator[Composed]:
     """Figures of two to nine tiles. Without `fonts`, letters are in Pillow's own."""
-    tiles = [(_cropped(image), kind) for image, kind in tiles]
+    tiles = [(cropped(image), kind) for image, kind in tiles]
     frequency = Counter(kind for _, kind in tiles)
     weights = [frequency[kind] ** -0.5 for _, kind in tiles]  # Or four in five would be charts and diagrams.
     random = Random(seed)
@@ -68,7 +66,8 @@ def jpeg(image: Image.Image, quality: int) -> Image.Image:
     return Image.open(buffer).convert(image.mode)
 
 
-def _cropped(image: Image.Image) -> Image.Image:
+def cropped(image: Image.Image) -> Image.Image:
+    """Without white margins, and no larger than a tile needs to be."""
     image = image.crop(Image.fromarray(np.asarray(image.convert("L")) < 235).getbbox())
     image.thumbnail((560, 560))
     return image
@@ -103,9 +102,7 @@ def _compose(tiles: list[Tile], random: Random, font_file: Path | None) -> Compo
     size = random.randint(14, 26)
     font = ImageFont.truetype(font_file, size) if font_file else ImageFont.load_default(size)
     headroom = size + 4 if place in ("above", "below") else 0
-    grid = _grid(
-        [min(max(tile.width / tile.height, 0.5), 2.5) for tile, _ in tiles], random, gutter, headroom
-    )
+    grid = _grid([min(max(tile.width / tile.height, 0.5), 2.5) for tile, _ in tiles], random, gutter, headroom)
     margin = random.randint(0, 12)
     above, below = headroom * (place == "above"), headroom * (place == "below")
     width, height = (max(box[side] for box in grid) + 2 * margin for side in (2, 3))

@@ -59,9 +59,7 @@ def score_real(rows: Rows) -> None:
         else:
             for name, found in (("with", panels), ("without", split(image, None))):
                 letters = {panel.letter for panel in found} - {None}
-                outcomes[f"lettered, {name} caption: count is right"].append(
-                    len(letters) == int(row["panels"])
-                )
+                outcomes[f"lettered, {name} caption: count is right"].append(len(letters) == int(row["panels"]))
     for name, right in sorted(outcomes.items()):
         print(f"{name}: {np.mean(right):.3f} of {len(right)}")
     print(f"CPU time: mean {1000 * np.mean(seconds):.1f} ms, longest {1000 * max(seconds):.0f} ms")

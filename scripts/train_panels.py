@@ -13,7 +13,7 @@ from random import Random
 from string import ascii_letters, digits
 
 import numpy as np
-from composed import Tile, compose_many, jpeg, read_figures, simple_tiles
+from composed import Tile, compose_many, cropped, jpeg, read_figures, simple_tiles
 from PIL import Image, ImageDraw, ImageFont
 from sklearn.neural_network import MLPClassifier
 
@@ -29,7 +29,9 @@ from multicue.records import Box
 
 FOLDS = (0, 1, 2)
 SHEETS, CELLS, CELL = 900, 8, 72
-COMPOSED, BLOTS_WITH_CHARTS = 5000, 1200
+COMPOSED, BLOTS_WITH_CHARTS = 6000, 3000
+EPOCHS, AVERAGED = 20, 8
+"""The weights of the last epochs are averaged, since any one epoch's are noisy."""
 SLIVER = 0.04
 OTHER = len(STYLES) * len(ALPHABET)
 PICTURES = ("microscopy", "photo", "radiology")
@@ -143,29 +145,47 @@ def verdict(cut: Cut, panels: dict[Box, str]) -> int:
 def judged_gutters(figure: Figure, box: Box, panels: dict[Box, str], random: Random) -> Examples:
     """The gutters of a region, and those of the regions that right cuts lead to."""
     box = trim(figure.traits, box)
-    places, features = figure.describe(box)
-    cuts = [Cut(*place) for place in places.tolist()]
-    verdicts = np.array([verdict(cut, panels) for cut in cuts], int)
-    yield features, verdicts
-    if right := np.flatnonzero(verdicts != WITHIN).tolist():
-        cut = cuts[random.choice(right)]
+    right = []
+    for axis, spans, features in figure.describe(box):
+        cuts = [Cut(axis, *span) for span in spans.tolist()]
+        verdicts = [verdict(cut, panels) for cut in cuts]
+        right += [cut for cut, found in zip(cuts, verdicts, strict=True) if found != WITHIN]
+        yield features, np.array(verdicts)
+    if right:
+        cut = random.choice(right)
         for half in cut.halves(box):
             start, stop = half[cut.axis :: 2]
-            inside = {
-                box: kind for box, kind in panels.items() if start <= sum(box[cut.axis :: 2]) / 2 < stop
-            }
+            inside = {box: kind for box, kind in panels.items() if start <= sum(box[cut.axis :: 2]) / 2 < stop}
             yield from judged_gutters(figure, half, inside, random)
+
+
+def blot_with_chart(tiles: Sequence[Tile], random: Random) -> tuple[Image.Image, dict[Box, str]]:
+    """The commonest pair to share a letter, as small and as close as it is within a larger figure."""
+    axis, breadth, gutter = random.randrange(2), random.randint(130, 400), random.randint(2, 20)
+    page = Image.new("RGB", (random.randint(620, 800), random.randint(620, 800)), "white")
+    panels, start = {}, 0
+    for kind in random.choice((("gel", "chart"),) * 3 + (("chart", "gel"),)):
+        image = cropped(random.choice([image for image, its_kind in tiles if its_kind == kind]))
+        across = round(breadth * random.uniform(0.75, 1))
+        along = min(round(across * image.size[axis] / image.size[1 - axis] * random.uniform(0.7, 1.1)), 300)
+        step = -1 if axis else 1
+        corner, size = (start, random.randint(0, breadth - across))[::step], (max(along, 40), across)[::step]
+        page.paste(image.resize(size), corner)
+        panels[*corner, corner[0] + size[0], corner[1] + size[1]] = kind
+        start += size[axis] + gutter
+    return jpeg(page, 85), panels
 
 
 def gutter_examples(rows: Rows, fonts: Sequence[Path]) -> Examples:
     random = Random(0)
     simple = simple_tiles(rows)
     tiles = [*simple, *lettered_tiles(rows)]
-    blots_and_charts = [tile for tile in tiles if tile[1] in ("gel", "chart")]
-    for pool, count in ((tiles, COMPOSED), (blots_and_charts, BLOTS_WITH_CHARTS)):
-        for composed in compose_many(pool, count, 0, fonts):
-            panels = dict(zip(composed.boxes, composed.kinds, strict=True))
-            yield from judged_gutters(Figure(composed.image), (0, 0, *composed.image.size), panels, random)
+    for composed in compose_many(tiles, COMPOSED, 0, fonts):
+        panels = dict(zip(composed.boxes, composed.kinds, strict=True))
+        yield from judged_gutters(Figure(composed.image), (0, 0, *composed.image.size), panels, random)
+    for _ in range(BLOTS_WITH_CHARTS):
+        image, panels = blot_with_chart(tiles, random)
+        yield from judged_gutters(Figure(image), (0, 0, *image.size), panels, random)
     for image, _ in simple:
         for scale in (0.7, 0.85, 1, 1.2):
             scaled = image.resize((round(image.width * scale), round(image.height * scale)))
@@ -177,11 +197,15 @@ def train(name: str, examples: Sequence[tuple[np.ndarray, np.ndarray]], hidden: 
     """Fit a network on standardised features, and store it with the scaling folded into its first layer."""
     features, targets = (np.concatenate(column) for column in zip(*examples, strict=True))
     mean, deviation = features.mean(axis=0), features.std(axis=0)
-    network = MLPClassifier(hidden, alpha=0.03, batch_size=256, max_iter=18, random_state=0)
-    network.fit((features - mean) / deviation, targets)
-    network.coefs_[0] /= deviation[:, None]
-    network.intercepts_[0] -= mean @ network.coefs_[0]
-    weights = [np.vstack(layer) for layer in zip(network.coefs_, network.intercepts_, strict=True)]
+    standardised, classes = (features - mean) / deviation, np.unique(targets)
+    network = MLPClassifier(hidden, alpha=0.03, batch_size=256, random_state=np.random.RandomState(0))
+    history = []
+    for _ in range(EPOCHS):
+        network.partial_fit(standardised, targets, classes=classes)
+        history.append([np.vstack(layer) for layer in zip(network.coefs_, network.intercepts_, strict=True)])
+    weights = [np.mean(layer, axis=0) for layer in zip(*history[-AVERAGED:], strict=True)]
+    weights[0][:-1] /= deviation[:, None]
+    weights[0][-1] -= mean @ weights[0][:-1]
     path = Path(multicue.panels.__file__).with_name(f"{name}.npz")
     np.savez_compressed(path, *(layer.astype(np.float16) for layer in weights))
     layers.cache_clear()

@@ -24,8 +24,9 @@ def caption_pieces(caption: str) -> dict[str, str]:
     letters = "".join(sorted({letter for marker in markers for letter in marker.letters}))
     pieces: dict[str, list[str]] = defaultdict(list)
     owners = letters
-    introduced: set[str] = set()
-    for start, end, inside in _sentences(text, markers):
+    sentences = list(_sentences(text, markers))
+    introduced = {inside[0].letters for start, _, inside in sentences if inside and inside[0].start == start}
+    for start, end, inside in sentences:
         opens = bool(inside) and inside[0].start == start
         # "(C) As in (A), but..." only refers to A.
         own = [m for m in inside if m.start == start or not introduced.issuperset(m.letters)]
@@ -80,12 +81,7 @@ def _after_markers(text: str, start: int, end: int, markers: list[Marker]) -> It
 def _before_markers(text: str, start: int, end: int, markers: list[Marker]) -> Iterator[tuple[str, str]]:
     spans = zip([start, *(marker.end for marker in markers)], markers, strict=False)
     clauses = [(marker.letters, _tidy(text[begin : marker.start])) for begin, marker in spans]
-    terse = {
-        letter
-        for named, clause in clauses[1:]
-        if clause.count(" ") + 1 < MIN_CLAUSE_WORDS
-        for letter in named
-    }
+    terse = {letter for named, clause in clauses[1:] if clause.count(" ") + 1 < MIN_CLAUSE_WORDS for letter in named}
     tail = _tidy(text[markers[-1].end : end])
     for letter in _letters(markers):
         own = " ".join([*(clause for named, clause in clauses if letter in named), tail])

@@ -20,6 +20,8 @@ STEP = 14
 SOLID_INK = 110
 CHROMA = 20
 
+BLUR = 3
+"""An edge takes up to so many pixels."""
 MIN_SIDE = 28
 """No panel is narrower, in pixels."""
 STRAY_SHARE = 0.03
@@ -51,92 +53,95 @@ def pixel_traits(grey: Pixels, red: Pixels) -> Pixels:
     return traits
 
 
-@compiled
 def profiles(traits: Pixels, box: Box) -> tuple[Counts, Counts]:
     """How many pixels have each trait, in each column (TRAITS, width) and each row (TRAITS, height)."""
     left, top, right, bottom = box
-    columns = np.zeros((TRAITS, right - left), np.uint16)
-    rows = np.zeros((TRAITS, bottom - top), np.int32)
-    for y in range(top, bottom):
-        line = traits[y, left:right]
+    columns, rows = np.zeros((TRAITS, right - left), np.uint16), np.empty((TRAITS, bottom - top), np.int32)
+    _count_traits(traits, left, top, columns, rows)
+    return columns.astype(np.int32), rows
+
+
+def trim(traits: Pixels, box: Box) -> Box:
+    """Drop white margins, and black ones that end at a picture's edge: other black is part of the picture."""
+    edges = np.array(box)
+    for trait in (LIT, INK):
+        _peel(traits, edges, trait)
+    left, top, right, bottom = edges.tolist()
+    return left, top, right, bottom
+
+
+@compiled
+def _count_traits(traits: Pixels, left: int, top: int, columns: NDArray[np.uint16], rows: Counts) -> None:
+    for y in range(rows.shape[1]):
+        line = traits[top + y, left : left + columns.shape[1]]
         for trait in range(TRAITS):
             counts, bit, total = columns[trait], np.uint8(1 << trait), np.uint16(0)
             for x in range(len(line)):
                 has = np.uint16(np.uint8(line[x] & bit) != 0)
                 counts[x] += has
                 total = np.uint16(total + has)
-            rows[trait, y - top] = total
-    return columns.astype(np.int32), rows
+            rows[trait, y] = total
 
 
 @compiled
-def _is_blank(traits: Pixels, box: Box, trait: int, share: float) -> bool:
-    """Whether at most `share` of the box has the trait."""
+def _line_share(traits: Pixels, edges: NDArray[np.int_], side: int, depth: int, trait: int) -> float:
+    """The share of pixels with a trait, on the line `depth` pixels inside one side of a box."""
+    axis = side % 2
+    line = edges[side] + (depth if side < 2 else -1 - depth)
     count = 0
-    for y in range(box[1], box[3]):
-        for pixel in traits[y, box[0] : box[2]]:
-            count += pixel >> trait & 1
-    return count <= share * (box[2] - box[0]) * (box[3] - box[1])
+    for at in range(edges[1 - axis], edges[3 - axis]):
+        count += (traits[line, at] if axis else traits[at, line]) >> trait & 1
+    share: float = count / (edges[3 - axis] - edges[1 - axis])
+    return share
 
 
 @compiled
-def _edge(box: Box, side: int, depth: int) -> Box:
-    """The line that lies `depth` pixels inside one side of a box."""
-    left, top, right, bottom = box
-    if side % 2 == 0:
-        x = left + depth if side == 0 else right - 1 - depth
-        return x, top, x + 1, bottom
-    y = top + depth if side == 1 else bottom - 1 - depth
-    return left, y, right, y + 1
-
-
-@compiled
-def trim(traits: Pixels, box: Box) -> Box:
-    """Drop white margins, and black ones that end at a picture's edge: other black is part of the picture."""
-    for trait in (LIT, INK):
-        for side in (1, 3, 0, 2):
-            extent = box[2 + side % 2] - box[side % 2]
-            depth = 0
-            while depth < extent and _is_blank(traits, _edge(box, side, depth), trait, 0.0):
-                depth += 1
-            if depth + 3 >= extent:
-                continue
-            if trait == INK or (depth > 3 and not _is_blank(traits, _edge(box, side, depth + 3), LIT, 0.7)):
-                box = (
-                    box[0] + depth * (side == 0),
-                    box[1] + depth * (side == 1),
-                    box[2] - depth * (side == 2),
-                    box[3] - depth * (side == 3),
-                )
-    return box
+def _peel(traits: Pixels, edges: NDArray[np.int_], trait: int) -> None:
+    """Move each edge inwards, past the lines that lack a trait."""
+    for side in (1, 3, 0, 2):
+        limit = edges[2 + side % 2] - edges[side % 2] - BLUR
+        for depth in range(limit):
+            if _line_share(traits, edges, side, depth, trait) > 0:
+                if trait == INK or (depth > BLUR and _line_share(traits, edges, side, depth + BLUR, trait) > 0.7):
+                    edges[side] += depth if side < 2 else -depth
+                break
 
 
 @compiled
 def gutters(profile: Counts, axis: int, length: int) -> Counts:
-    """Rows of (start, stop, sort) among the lines of one profile, each line `length` pixels long."""
-    extent = profile.shape[1]
-    found = np.empty((3 * extent, 3), np.int32)
+    """Rows of (start, stop, sort, sharpest step) among the lines of one profile, each `length` pixels long."""
+    extent, steps = profile.shape[1], profile[STEP_X + axis]
+    found = np.empty((3 * extent, 4), np.int32)
     count = 0
-    for sort, trait in ((WHITE_GUTTER, INK), (BLACK_GUTTER, LIT)):
-        marks = profile[trait]
-        start = 0
-        while start < extent:
-            stop = start + 1
-            while stop < extent and abs(marks[stop] - marks[start]) <= (marks[start] > 0):
+    for sort in range(3):
+        marks, blank = profile[LIT if sort == BLACK_GUTTER else INK], count
+        stop = 0
+        while stop < extent:
+            start, stop = stop, stop + 1
+            while sort != SEAM and stop < extent and abs(marks[stop] - marks[start]) <= (marks[start] > 0):
                 stop += 1
-            inside = start > 0 and stop < extent and MIN_SIDE <= (start + stop) // 2 <= extent - MIN_SIDE
-            stray = marks[start] <= 4 + STRAY_SHARE * length
-            if inside and stray and marks[start - 1] > marks[start] < marks[stop]:
-                found[count] = start, stop, sort
-                count += 1
-            start = stop
-    steps, blank = profile[STEP_X + axis], count
-    for line in range(MIN_SIDE, extent - MIN_SIDE):
-        if steps[line] > SEAM_SHARE * length and np.argmax(steps[line - 4 : line + 5]) == 4:
-            beside = False
-            for start, stop, _ in found[:blank]:
-                beside |= start - 3 <= line <= stop + 3 and stop - start < MIN_SIDE
-            if not beside:
-                found[count] = line, line, SEAM
+            if start == 0 or stop == extent or not MIN_SIDE <= (start + stop) // 2 <= extent - MIN_SIDE:
+                continue
+            if sort == SEAM:
+                valid = steps[start] > max(SEAM_SHARE * length, peak(steps, start - 4, start))
+                valid &= steps[start] >= peak(steps, stop, stop + 4)
+                for other in range(blank if valid else 0):
+                    narrow = found[other, 1] - found[other, 0] < MIN_SIDE
+                    valid &= not (narrow and found[other, 0] - BLUR <= start <= found[other, 1] + BLUR)
+            else:
+                valid = marks[start - 1] > marks[start] < marks[stop] and marks[start] <= 4 + STRAY_SHARE * length
+            if valid:
+                end = start if sort == SEAM else stop
+                found[count, 0], found[count, 1], found[count, 2] = start, end, sort
+                found[count, 3] = peak(steps, start - 2, end + 3)
                 count += 1
     return found[:count]
+
+
+@compiled
+def peak(counts: Counts, start: int, stop: int) -> int:
+    """The highest count in a span, which may reach outside the array."""
+    highest = 0
+    for line in range(max(start, 0), min(stop, len(counts))):
+        highest = max(highest, counts[line])
+    return highest

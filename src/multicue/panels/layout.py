@@ -1,6 +1,7 @@
 """Cutting a figure into regions: first between its labels, then wherever a gutter is convincing."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from math import inf, log1p
 
@@ -16,15 +17,29 @@ Anchor = tuple[float, float]
 
 STRAYING = 25.0
 """The cost, in log odds, of a label a whole figure's side away from where labels sit."""
+FRAGMENT = (0.1, 0.05)
+"""A narrower or lower strip, as a share of the figure's longer side, is an axis title or row of labels."""
+UNLIKE_ODDS = 0.0
+"""The log odds of a change of kind at which a gutter is always cut."""
+MAX_MARGIN = 12
+"""Between a label and its panel's edge, in pixels."""
 FORCED = -7.0
 """The log odds of a cut that follows no gutter."""
 
 
 def divide(figure: Figure, box: Box, min_odds: float) -> list[Box]:
-    """Cut a region at its likeliest gutter, and so on, while the log odds exceed `min_odds`."""
+    """Cut a region again and again, at gutters with log odds over `min_odds` or between different kinds."""
     box = trim(figure.traits, box)
-    cut = likeliest(figure.cuts(box))
-    if cut is None or cut.odds <= min_odds:
+    side = max(figure.grey.shape)
+    cut = likeliest(
+        [
+            cut
+            for cut in figure.cuts(box)
+            if (cut.odds > min_odds or cut.unlike > UNLIKE_ODDS)
+            and min(cut.start - box[cut.axis], box[cut.axis + 2] - cut.stop) > FRAGMENT[cut.axis] * side
+        ]
+    )
+    if cut is None:
         return [box]
     return [part for half in cut.halves(box) for part in divide(figure, half, min_odds)]
 
@@ -55,27 +70,34 @@ def _separate(figure: Figure, box: Box, labels: Sequence[Label], anchor: Anchor)
         yield labels[0].letter, box
         return
 
-    def merit(cut: Cut) -> float:
-        groups = _groups(cut, labels)
-        if not all(groups):
-            return -inf
-        left, top, right, bottom = box
-        halves = (
-            ((left, top, right, cut.start), (left, cut.stop, right, bottom))
-            if cut.axis
-            else ((left, top, cut.start, bottom), (cut.stop, top, right, bottom))
-        )
-        straying = sum(_straying(half, group, anchor) for half, group in zip(halves, groups, strict=True))
-        interleaved = groups[0][-1].letter > groups[1][0].letter
-        evidence = 0.4 * min(max(cut.odds, -10), 4) + 0.3 * log1p(cut.stop - cut.start)
-        return evidence - STRAYING * straying / max(figure.grey.shape) - 0.5 * interleaved + 0.3 * cut.axis
-
+    merit = partial(_merit, box=box, labels=labels, anchor=anchor, side=max(figure.grey.shape))
     cuts = figure.cuts(box)
     cut = max(cuts, key=merit, default=None)
     if cut is None or merit(cut) < FORCED / 2:
         cut = max([*cuts, *_forced_cuts(figure, box, labels, anchor)], key=merit)
     for half, group in zip(cut.halves(box), _groups(cut, labels), strict=True):
         yield from _separate(figure, _around(trim(figure.traits, half), group), group, anchor)
+
+
+def _merit(cut: Cut, box: Box, labels: Sequence[Label], anchor: Anchor, side: int) -> float:
+    """A good cut follows a likely gutter, and leaves the labels on both sides where labels sit."""
+    groups = _groups(cut, labels)
+    if not all(groups):
+        return -inf
+    halves = (
+        Cut(cut.axis, cut.start, cut.start).halves(box)[0],
+        Cut(cut.axis, cut.stop, cut.stop).halves(box)[1],
+    )
+    gutter = 0.4 * min(max(cut.odds, -10), 4) + 0.3 * log1p(cut.stop - cut.start)
+    straying = sum(_straying(half, group, anchor) for half, group in zip(halves, groups, strict=True))
+    # Labels at the start of their panels come right after the cut; those beneath them, right before it.
+    beneath = bool(cut.axis and anchor[1])
+    adrift = _margins(halves[not beneath], groups[not beneath], cut.axis)[beneath] / labels[0].size
+    snug = max(1 - max(adrift, 0) / 2, 0) if anchor[cut.axis] == beneath else 0
+    at = (cut.start + cut.stop) // 2
+    severed = any(label.box[cut.axis] < at < label.box[cut.axis + 2] for label in labels)
+    interleaved = groups[0][-1].letter > groups[1][0].letter
+    return gutter + snug - STRAYING * straying / side - 3 * severed - 0.5 * interleaved + 0.3 * cut.axis
 
 
 def _around(box: Box, labels: Sequence[Label]) -> Box:
@@ -120,9 +142,12 @@ def _forced_cuts(figure: Figure, box: Box, labels: Sequence[Label], anchor: Anch
     """Between each two labels, the quietest line near where the anchor puts their border."""
     for axis, profile in enumerate(profiles(figure.traits, box)):
         detail = profile[STEP_Y - axis] - 0.5 * profile[STEP_X + axis]
-        ordered = sorted(label.box[axis::2] for label in labels)
-        margin = min(*_margins(box, labels, axis), 12)
-        for (_, start), (stop, _) in pairwise(ordered):
+        ordered = sorted((label.box[axis::2] for label in labels), key=sum)
+        margin = min(*_margins(box, labels, axis), MAX_MARGIN)
+        for earlier, later in pairwise(ordered):
+            start, stop = earlier[1], later[0]
+            if start >= stop:
+                start, stop = (sum(earlier) + 1) // 2, (sum(later) + 1) // 2
             if start < stop:
                 lines = np.arange(start, stop)
                 expected = stop - margin + anchor[axis] * (start - stop + 2 * margin)

@@ -1,9 +1,8 @@
 """Reading the run of letters, A, B, C..., that labels a figure's panels."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import product
-from math import log
+from math import inf, log
 
 import numpy as np
 
@@ -21,17 +20,19 @@ CASELESS = [ALPHABET.index(letter) for letter in "CIKOP"]
 SHORT = "acemno"
 X_HEIGHT = 0.73
 
-MIN_PROBABILITY = 0.02
+MIN_PROBABILITY = 0.04
 RIVALS = 5
 """Glyphs kept for each letter. It bounds the search in a figure full of letters, such as an alignment."""
 
 # A run's score adds up evidence in units like those of log odds.
 NAMED, UNNAMED, CONTRADICTED = 4.0, 2.0, 0.5
 """A letter's worth when the caption names it, names none, or names only others."""
+STROKE = 2.0
+"""Any upright stroke passes for an I."""
 MISSING = 1.5
 ALIGNED = 1.5
 DISORDERED = 4.0
-MIN_SCORE = 4.0
+MIN_SCORE = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,30 +46,29 @@ class Label:
     score: float
 
 
-def read_letters(grey: Pixels, named: Collection[str]) -> list[Label]:
+def read_letters(grey: Pixels, named: str) -> list[Label]:
     """The most convincing run of labels, or none. `named` holds the letters that the caption names."""
-    boxes, looks, clearances = find_glyphs(grey)
+    boxes, looks, standing = find_glyphs(grey)
     probabilities = letter_probabilities(looks)
     heights = boxes[:, 3] - boxes[:, 1]
-    standing = _standing(heights / max(grey.shape), clearances)
-    worths = [
-        NAMED if letter in named or letter.lower() in named else CONTRADICTED if named else UNNAMED
-        for letter in ALPHABET
-    ]
+    worths = np.full(len(ALPHABET), CONTRADICTED if named else UNNAMED)
+    worths[[letter in named.upper() for letter in ALPHABET]] = NAMED
+    worths[ALPHABET.index("I")] -= STROKE
     best: list[Label] = []
     best_score = MIN_SCORE
     for style, (lower, bracketed) in enumerate(STYLES):
         options: list[list[Label]] = [[] for _ in ALPHABET]
         glyphs, places = np.nonzero(probabilities[:, style] > MIN_PROBABILITY)
         scores = np.log(probabilities[glyphs, style, places]) + standing[glyphs] + 0.5 * bracketed
-        for found in np.argsort(-scores, kind="stable").tolist():
+        scores += worths[places]
+        for found in np.argsort(-scores, kind="stable")[: np.sum(scores > -MISSING)].tolist():
             glyph, place = glyphs[found], places[found]
             if len(options[place]) < RIVALS:
                 letter = ALPHABET[place].lower() if lower else ALPHABET[place]
                 size = int(heights[glyph]) / (X_HEIGHT if letter in SHORT and not bracketed else 1)
-                score = float(scores[found]) + worths[place]
+                score = float(scores[found])
                 options[place].append(Label(letter, tuple(boxes[glyph].tolist()), size, score))
-        for first in (*options[0], *options[1][:2]):
+        for first in (label for label in (*options[0], *options[1][:2]) if label.score > 0):
             score, run = _extend(first, options)
             if score > best_score and len(run) > 1:
                 best_score, best = score, run
@@ -85,14 +85,6 @@ def letter_probabilities(looks: Matrix) -> Matrix:
     return probabilities
 
 
-def _standing(heights: Matrix, clearances: Matrix) -> Matrix:
-    """Labels are larger than most text, and have more space around them."""
-    size = np.clip(2 * np.log(heights / 0.018), -1.5, 0.7)
-    crowding = np.maximum(1 - clearances, 0) @ np.array([2.0, 1.0, 1.0, 0.5])
-    standing: Matrix = size - crowding
-    return standing
-
-
 def _extend(first: Label, options: list[list[Label]]) -> tuple[float, list[Label]]:
     """Add the best-fitting glyph for each later letter, and stop where the score is highest."""
     start = ALPHABET.index(first.letter.upper())
@@ -100,9 +92,7 @@ def _extend(first: Label, options: list[list[Label]]) -> tuple[float, list[Label
     best = score, run
     missed = 0
     for rivals in options[start + 1 :]:
-        gain, label = max(
-            ((_fit(rival, run), rival) for rival in rivals), key=lambda x: x[0], default=(-9, first)
-        )
+        gain, label = max(((_fit(rival, run), rival) for rival in rivals), key=lambda x: x[0], default=(-9, first))
         if gain > -MISSING / 2:
             run, score, missed = [*run, label], score + gain, 0
         elif (missed := missed + 1) > 2:
@@ -120,13 +110,8 @@ def _fit(label: Label, run: list[Label]) -> float:
     size = sum(other.size for other in run) / len(run)
     spacing = max(MIN_SIDE, 2.5 * size)
     if any(abs(left - other.box[0]) < 1.5 * spacing and abs(top - other.box[1]) < spacing for other in run):
-        return -np.inf
+        return -inf
     offset = min(min(abs(left - other.box[0]), abs(bottom - other.box[3])) for other in run)
     follows = top > run[-1].box[3] or left > run[-1].box[2]
     mismatch = max(abs(log(label.size / size)) - 1 / size, 0)
-    return (
-        label.score
-        + ALIGNED * max(1 - offset / size, -0.7)
-        - DISORDERED * (not follows)
-        - min(12 * mismatch, 8)
-    )
+    return label.score + ALIGNED * max(1 - offset / size, -0.7) - DISORDERED * (not follows) - min(12 * mismatch, 8)

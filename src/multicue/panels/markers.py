@@ -16,15 +16,16 @@ STYLES = tuple(
     re.compile(pattern)
     for pattern in (
         rf"(?<!\b\w)[(\[] ?(?:[Pp]anels? )?(?P<letters>{_CHAIN})(?: ?[)\]]|(?=[,:;] | (?:left|right|top)))",
-        rf"(?:(?<![^ .,;(])|^)(?P<letters>{_GROUP}) ?[):]",
-        rf"{_SENTENCE_START}(?P<letters>{_GROUP})(?: ?[.,:;)]| [-–—](?= ))",
         rf"\b(?:[Pp]anels?|[Pp]arts?|Fig(?:ures?|\.)) \d{{0,2}}(?P<letters>{_GROUP})[.,:]?",
+        rf"(?<![^ .,;])(?P<letters>{_GROUP}) ?[):]",
+        rf"{_SENTENCE_START}(?P<letters>{_GROUP})(?: ?[.,:;)]| [-–—](?= ))",
         rf"(?<![^ (])(?P<letters>{_GROUP})\.(?= [A-Z0-9][^.])",
         rf"{_SENTENCE_START}(?P<letters>{_GROUP})(?:[.,:)]|(?= ))|(?<= )(?P<inline>[a-z])(?= [A-Z])",
     )
 )
 """The ways to write a marker, least ambiguous first. A caption keeps to one."""
 
+_LONE = re.compile(r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])")
 _TOKEN = re.compile(rf"(?P<dash>{_DASH})|\b(?P<letter>[A-Za-z])(?![A-Za-z])")
 
 
@@ -39,12 +40,13 @@ class Marker:
 
 def find_markers(caption: str) -> list[Marker]:
     """The markers of the first style that names a run A, B..., or of a later one that carries the run on."""
+    if len(set(_LONE.findall(caption))) < 2:
+        return []
     best: list[Marker] = []
     named: set[str] = set()
     for style in STYLES:
         found = [
-            Marker(*match.span(), _expand(match["letters"] or match["inline"]))
-            for match in style.finditer(caption)
+            Marker(*match.span(), _expand(match["letters"] or match["inline"])) for match in style.finditer(caption)
         ]
         for alphabet in (ascii_lowercase.upper(), ascii_lowercase):
             run = _run({letter for marker in found for letter in marker.letters}, alphabet)
