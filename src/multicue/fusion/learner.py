@@ -12,7 +12,7 @@ from multicue.fusion.calibration import Calibration
 from multicue.fusion.comparison import Indices, SelfComparison
 from multicue.fusion.heads import FusionName, Head
 from multicue.fusion.machines import STACKED, Accumulation, Fusion, Machine, Margins, Stack, accumulate, stack
-from multicue.fusion.search import expected_costs, tune_cue, tune_shares, tune_together
+from multicue.fusion.search import losses, tune_cue, tune_shares, tune_together
 from multicue.fusion.solvers import Settings, fit_machine, out_of_fold
 from multicue.fusion.training_set import TrainingSet
 from multicue.kernels import Family
@@ -85,7 +85,7 @@ class Learner:
 
     def _das(self, cues: Sequence[str], data: TrainingSet) -> tuple[Fusion, Margins]:
         margins = [self.alone(cue).held_out(data.rows) for cue in cues]
-        shares = tune_shares(cues, lambda shares: expected_costs(data, accumulate(margins, [*shares.values()])))
+        shares = tune_shares(cues, lambda shares: losses(data, accumulate(margins, [*shares.values()])))
         fusion = Accumulation([self.alone(cue).machine for cue in cues], shares)
         return fusion, accumulate(margins, [*shares.values()])
 

@@ -79,20 +79,21 @@ def prefer(candidates: Sequence[Candidate], losses_of: Callable[[Candidate], Los
     distinct = [c for i, c in enumerate(candidates) if c not in candidates[:i]]
     if len(distinct) == 1:
         return distinct[0]
-    losses = np.array([losses_of(candidate) for candidate in distinct])
-    gains = losses[0] - losses
+    table = np.array([losses_of(candidate) for candidate in distinct])
+    gains = table[0] - table
     clear = gains.mean(axis=1) > gains.std(axis=1) / np.sqrt(gains.shape[1])
     return distinct[int((gains.mean(axis=1) * clear).argmax())]
 
 
-def expected_costs(data: TrainingSet, margins: Margins) -> Losses:
-    """Each row's cost if its answer were drawn from the calibrated probabilities.
+def losses(data: TrainingSet, margins: Margins) -> Losses:
+    """Each row's energy score under the taxonomy's costs. For flat labels it is half the Brier score.
 
-    This follows the taxonomy's cost, as Tommasi et al. do, but moves smoothly with the margins, so that a
+    Tommasi et al. choose by the cost of the best guess. This is the expected cost of the calibrated
+    probabilities, less a term that keeps overconfidence from paying. It moves smoothly with the margins, so a
     choice does not hang on a few rows changing sides.
     """
-    probabilities = Calibration.fit(margins, data.targets, data.separable_groups)(margins)
-    return np.asarray((probabilities * data.costs[data.targets]).sum(axis=1))
+    chances = Calibration.fit(margins, data.targets, data.separable_groups)(margins)
+    return np.asarray((chances * (data.costs[data.targets] - chances @ data.costs / 2)).sum(axis=1))
 
 
 def leave_groups_out(gram: NDArray[np.float64], signs: NDArray[np.float64], groups: Indices) -> Margins:
@@ -100,8 +101,10 @@ def leave_groups_out(gram: NDArray[np.float64], signs: NDArray[np.float64], grou
 
     With A the inverse of the regularised Gram matrix, a group's residuals are A[g, g]⁻¹ (A y)[g].
     """
-    inverse = scipy.linalg.inv(gram + RIDGE * np.eye(len(gram)), overwrite_a=True, assume_a="pos")
-    weights = inverse @ signs
+    regularised = gram.astype(np.float32)
+    regularised[np.diag_indices(len(gram))] += RIDGE
+    inverse = scipy.linalg.inv(regularised, overwrite_a=True, assume_a="pos")
+    weights = inverse @ signs.astype(np.float32)
     margins: Margins = signs - weights / np.diag(inverse)[:, None]
     for rows in split_by(groups):
         if len(rows) > 1:
@@ -112,12 +115,12 @@ def leave_groups_out(gram: NDArray[np.float64], signs: NDArray[np.float64], grou
 def _least_squares_losses(data: TrainingSet, kernels: Mapping[str, Kernel]) -> Losses:
     gram = data.comparison.gram(kernels, data.rows, data.rows) + 1  # The 1 gives an intercept.
     signs = 2 * np.eye(len(data.costs))[data.targets] - 1
-    return expected_costs(data, leave_groups_out(gram, signs, data.separable_groups))
+    return losses(data, leave_groups_out(gram, signs, data.separable_groups))
 
 
 def _tune_penalty(data: TrainingSet, kernels: Mapping[str, Kernel]) -> Settings:
     candidates = [Settings(kernels, penalty) for penalty in PENALTIES]
-    return prefer(candidates, lambda settings: expected_costs(data, out_of_fold(data, settings)))
+    return prefer(candidates, lambda settings: losses(data, out_of_fold(data, settings)))
 
 
 def _standardised(data: TrainingSet, cue: str, kernel: Kernel) -> Kernel:

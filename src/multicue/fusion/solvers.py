@@ -9,6 +9,7 @@ import scipy.linalg
 import sklearn
 from numpy.typing import NDArray
 from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
 
 from multicue.errors import UsageError
 from multicue.fusion.comparison import EXACT_ROWS, Indices, SelfComparison
@@ -41,7 +42,8 @@ def fit_machine(data: TrainingSet, settings: Settings, signs: Signs | None = Non
     elif data.one_vs_one:
         raise UsageError(f"One-vs-one takes at most {EXACT_ROWS:,} rows. Use --multiclass ova.")
     else:
-        coefficients, intercepts = _low_rank_machines(data.comparison, data.rows, signs, settings)
+        with threadpool_limits(data.comparison.jobs):
+            coefficients, intercepts = _low_rank_machines(data.comparison, data.rows, signs, settings)
     weights = coefficients.astype(np.float32)
     directions = {
         cue: data.comparison.references[cue].T @ weights * np.float32(kernel.scale * kernel.weight)

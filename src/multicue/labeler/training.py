@@ -40,7 +40,7 @@ class Trainer:
         self._learners: dict[tuple[str, str], Learner] = {}
 
     def model(self, recipe: Recipe) -> Model:
-        with threadpool_limits(self.comparison.jobs):
+        with threadpool_limits(1):  # The solvers run threads of their own.
             return self._model(recipe)
 
     def _model(self, recipe: Recipe) -> Model:
