@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from multicue.cli import audit, cache, evaluate, export, extract, info, label, score, train
+from multicue.cli import audit, cache, evaluate, export, extract, info, label, review, score, train
 from multicue.cli.terminal import say, show_messages
 from multicue.errors import MulticueError
 
@@ -17,7 +17,7 @@ app = typer.Typer(
 )
 for command in (
     *(label.label, train.train, evaluate.evaluate, score.score, extract.extract),
-    *(audit.audit, export.export, info.info),
+    *(audit.audit, review.review, export.export, info.info),
 ):
     app.command()(command)
 app.add_typer(cache.app, name="cache")
