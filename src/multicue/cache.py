@@ -20,6 +20,9 @@ FEATURE_BYTES = 2 * 2**30
 
 DISPOSABLE = ("features", "papers", "compiled")
 
+TROUBLE = (OSError, sqlite3.DatabaseError, diskcache.Timeout)
+"""A cache that is full, busy or damaged only costs time."""
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -40,14 +43,13 @@ def clear() -> None:
 
 def remembered(key: str, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
     """The array stored under `key`, computed and stored first if need be."""
-    store = _store(folder("features"))
-    if (stored := store.get(key)) is not None:
-        return cast(NDArray[Any], np.load(io.BytesIO(stored)))
+    with suppress(*TROUBLE):
+        if (stored := _store(folder("features")).get(key)) is not None:
+            return cast(NDArray[Any], np.load(io.BytesIO(stored)))
     array = compute()
-    buffer = io.BytesIO()
-    np.save(buffer, array)
-    with suppress(OSError, sqlite3.OperationalError, diskcache.Timeout):  # A full cache only costs time.
-        store.set(key, buffer.getvalue())
+    np.save(buffer := io.BytesIO(), array)
+    with suppress(*TROUBLE):
+        _store(folder("features")).set(key, buffer.getvalue())
     return array
 
 

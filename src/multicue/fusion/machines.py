@@ -100,7 +100,8 @@ def worst_duels(duels: Margins) -> Margins:
     """Each class's lowest margin against another, from one column for each pair (0, 1), (0, 2), ...
 
     A class that wins all its duels, and so the usual vote, is the only one above zero. Unlike votes, these
-    margins can be calibrated and added.
+    margins can be calibrated. They add up less well than one-vs-all margins do, since a cue decides even the duels that
+    it knows nothing about.
     """
     count = int(np.sqrt(2 * duels.shape[1])) + 1
     first, second = np.triu_indices(count, 1)

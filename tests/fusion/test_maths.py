@@ -1,0 +1,117 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.datasets import make_blobs
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+from sklearn.svm import SVC
+
+from multicue.fusion import search
+from multicue.fusion.best_fold import KERNELS, PENALTIES, keep_best_fold
+from multicue.fusion.calibration import Calibration, softmax
+from multicue.fusion.comparison import SelfComparison
+from multicue.fusion.folds import assign_folds
+from multicue.fusion.learner import Learner
+from multicue.fusion.machines import stack, worst_duels
+from multicue.fusion.solvers import Settings, fit_machine
+from multicue.fusion.training_set import TrainingSet
+from multicue.kernels import Kernel
+
+X, Y = make_blobs(45, centers=3, cluster_std=1.5, random_state=1)
+SETTINGS = Settings({"x": Kernel("rbf", 0.1)}, 2.0, balanced=False)
+
+
+@pytest.fixture
+def blobs():
+    return TrainingSet(SelfComparison.of({"x": X}), np.arange(45), Y, np.arange(45), 1 - np.eye(3))
+
+
+def test_one_vs_all_margins_are_those_of_binary_svms(blobs):
+    reference = [SVC(C=2, gamma=0.1).fit(X, k == Y).decision_function(X) for k in range(3)]
+    assert_allclose(fit_machine(blobs, SETTINGS).margins(blobs.comparison).T, reference, atol=1e-3)
+
+
+def test_one_vs_one_margins_come_from_libsvms_duels(blobs):
+    reference = SVC(C=2, gamma=0.1, decision_function_shape="ovo").fit(X, Y)
+    margins = fit_machine(replace(blobs, one_vs_one=True), SETTINGS).margins(blobs.comparison)
+    assert_allclose(margins, worst_duels(reference.decision_function(X)), atol=1e-2)
+    assert_array_equal(margins.argmax(axis=1), reference.predict(X))
+
+
+def test_a_linear_cue_gives_the_same_margins_without_references(blobs):
+    machine = fit_machine(blobs, Settings({"x": Kernel("linear", scale=0.2, weight=0.5)}, 1.0))
+    assert_allclose(
+        machine.margins(blobs.comparison), 0.1 * X @ X.T @ machine.coefficients + machine.intercepts, atol=1e-4
+    )
+
+
+def test_nearly_full_rank_is_nearly_kernel_ridge(blobs):
+    low = replace(blobs, comparison=SelfComparison.of({"x": X}, rank=44))
+    gram, means = rbf_kernel(X, gamma=0.1) + 1, blobs.signs.mean(axis=0)
+    reference = KernelRidge(alpha=0.25, kernel="precomputed").fit(gram, blobs.signs - means).predict(gram) + means
+    assert_allclose(fit_machine(low, SETTINGS).margins(low.comparison), reference, atol=0.02)
+
+
+def test_the_closed_form_equals_refitting_without_each_group(blobs):
+    gram, groups = rbf_kernel(X, gamma=0.1), np.arange(45) % 30
+    ridge = KernelRidge(alpha=search.RIDGE, kernel="precomputed")
+    slow = cross_val_predict(ridge, gram, blobs.signs, groups=groups, cv=LeaveOneGroupOut())
+    assert_allclose(search.leave_groups_out(gram, blobs.signs, groups), slow, atol=1e-4)
+
+
+def test_a_candidate_must_be_clearly_better_than_the_default():
+    noise = np.random.default_rng(0).normal(size=400)
+    losses = {"default": np.zeros(400), "lucky": noise - noise.mean() - 0.03, "better": np.full(400, -0.01)}
+    assert search.prefer(["default", "lucky"], losses.get) == "default"
+    assert search.prefer(["default", "lucky", "better"], losses.get) == "better"
+
+
+def test_the_search_follows_the_taxonomys_costs(blobs):
+    near = replace(blobs, costs=np.array([[0, 0.1, 1], [0.1, 0, 1], [1, 1, 0]]))
+    merging_near, merging_far = (
+        np.array(sides, float)[Y]
+        for sides in ([[1, 1, -1], [1, 1, -1], [-1, -1, 1]], [[1, -1, -1], [-1, 1, 1], [-1, 1, 1]])
+    )
+    assert search.losses(blobs, merging_near).mean() == pytest.approx(search.losses(blobs, merging_far).mean())
+    assert search.losses(near, merging_near).mean() < search.losses(near, merging_far).mean() / 4
+
+
+def test_calibration_finds_the_true_slope():
+    random = np.random.default_rng(0)
+    margins = random.normal(size=(5000, 4))
+    targets = random.multinomial(1, softmax(1.7 * margins)).argmax(axis=1)
+    assert Calibration.fit(margins, targets, np.arange(5000)).slope == pytest.approx(1.7, abs=0.1)
+
+
+def test_a_few_perfect_rows_do_not_give_certainty():
+    margins = np.tile([[1.0, -1], [-1, 1]], (3, 1))
+    assert 0.9 < Calibration.fit(margins, np.arange(6) % 2, np.arange(6))(margins).max() < 0.999
+
+
+def test_folds_keep_groups_whole_and_spread_small_classes():
+    groups = np.repeat(np.arange(50), 2)
+    targets = (groups >= 45).astype(int)
+    folds = assign_folds(targets, groups, 5, 0)
+    assert_array_equal(folds[::2], folds[1::2])
+    assert np.bincount(folds).tolist() == [20] * 5
+    assert len(set(folds[targets == 1])) == 5
+
+
+def test_stacked_margins_have_unit_length_for_each_cue():
+    assert_allclose(stack([np.array([[3.0, -4]]), np.array([[0.0, 0]])]), [[0.6, -0.8, 0, 0]])
+
+
+def test_the_best_fold_is_kept_from_the_papers_grid(blobs):
+    machine, margins = keep_best_fold(blobs[Y < 2], ["x"])
+    assert (len(KERNELS), PENALTIES[0], PENALTIES[-1]) == (15, 1, 10_000)
+    assert machine.kernels["x"] in KERNELS
+    assert np.mean(margins.argmax(axis=1) == Y[Y < 2]) > 0.9
+
+
+def test_the_papers_fusion_rows_do_not_train_the_cues(blobs):
+    trained = Learner(blobs[Y < 2], {"x": "rbf"}, best_fold=True).alone("x")
+    assert len(trained.rows) == 10
+    assert not trained.machine.coefficients[trained.rows].any()
