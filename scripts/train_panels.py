@@ -14,7 +14,7 @@ from string import ascii_letters, digits
 
 import numpy as np
 from composed import Tile, compose_many, cropped, jpeg, read_figures, simple_tiles
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 from sklearn.neural_network import MLPClassifier
 
 import multicue.panels
@@ -29,7 +29,7 @@ from multicue.records import Box
 
 FOLDS = (0, 1, 2)
 SHEETS, CELLS, CELL = 900, 8, 72
-COMPOSED, BLOTS_WITH_CHARTS = 6000, 3000
+COMPOSED, BLOTS_WITH_CHARTS = 5000, 2500
 EPOCHS, AVERAGED = 20, 8
 """The weights of the last epochs are averaged, since any one epoch's are noisy."""
 SLIVER = 0.04
@@ -101,7 +101,7 @@ def lettered_figures(rows: Rows) -> Iterator[tuple[Image.Image, list[Label], str
     """The figures in which the present network reads every letter, with their labels and kinds."""
     for row in rows:
         image = Image.open(row["image"]).convert("RGB")
-        labels = read_letters(np.asarray(image.convert("L")), caption_pieces(row["caption"]))
+        labels = read_letters(np.asarray(image.convert("L")), "".join(caption_pieces(row["caption"])))
         if labels and "".join(label.letter for label in labels).upper() == ALPHABET[: int(row["panels"])]:
             yield image, labels, row["contains"]
 
@@ -124,8 +124,8 @@ def printed_letters(rows: Rows) -> Examples:
 
 def lettered_tiles(rows: Rows) -> Iterator[Tile]:
     """The lettered parts of figures of one kind. Few blots and micrographs are figures on their own."""
-    scarce = [row for row in rows if row["contains"] in ("gel", "microscopy", "chart")]
-    for image, labels, kind in lettered_figures(scarce):
+    of_one_kind = [row for row in rows if "+" not in row["contains"]]
+    for image, labels, kind in lettered_figures(of_one_kind):
         for box in separate(Figure(image), (0, 0, *image.size), labels).values():
             yield image.crop(box), kind
 
@@ -180,7 +180,8 @@ def gutter_examples(rows: Rows, fonts: Sequence[Path]) -> Examples:
     random = Random(0)
     simple = simple_tiles(rows)
     tiles = [*simple, *lettered_tiles(rows)]
-    for composed in compose_many(tiles, COMPOSED, 0, fonts):
+    mirrored = [(ImageOps.mirror(image), kind) for image, kind in tiles]
+    for composed in compose_many(tiles + mirrored, COMPOSED, 0, fonts):
         panels = dict(zip(composed.boxes, composed.kinds, strict=True))
         yield from judged_gutters(Figure(composed.image), (0, 0, *composed.image.size), panels, random)
     for _ in range(BLOTS_WITH_CHARTS):
@@ -193,12 +194,12 @@ def gutter_examples(rows: Rows, fonts: Sequence[Path]) -> Examples:
                 yield from judged_gutters(Figure(view), (0, 0, *view.size), {}, random)
 
 
-def train(name: str, examples: Sequence[tuple[np.ndarray, np.ndarray]], hidden: tuple[int, ...]) -> None:
+def train(name: str, examples: Sequence[tuple[np.ndarray, np.ndarray]], hidden: tuple[int, ...], alpha: float) -> None:
     """Fit a network on standardised features, and store it with the scaling folded into its first layer."""
     features, targets = (np.concatenate(column) for column in zip(*examples, strict=True))
     mean, deviation = features.mean(axis=0), features.std(axis=0)
     standardised, classes = (features - mean) / deviation, np.unique(targets)
-    network = MLPClassifier(hidden, alpha=0.03, batch_size=256, random_state=np.random.RandomState(0))
+    network = MLPClassifier(hidden, alpha=alpha, batch_size=256, random_state=np.random.RandomState(0))
     history = []
     for _ in range(EPOCHS):
         network.partial_fit(standardised, targets, classes=classes)
@@ -219,9 +220,9 @@ def main() -> None:
     arguments = parser.parse_args()
     rows, fonts = read_figures(arguments.data, FOLDS), sorted(arguments.fonts.glob("*.[ot]tf"))
     examples = [*rendered_letters(rows, fonts), *stray_marks(rows)]
-    train("letters", examples, (128,))
-    train("letters", examples + 3 * list(printed_letters(rows)), (128,))
-    train("cuts", list(gutter_examples(rows, fonts)), (96, 32))
+    train("letters", examples, (128,), 0.03)
+    train("letters", examples + 3 * list(printed_letters(rows)), (128,), 0.03)
+    train("cuts", list(gutter_examples(rows, fonts)), (96, 32), 0.3)
 
 
 if __name__ == "__main__":

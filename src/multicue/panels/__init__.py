@@ -6,7 +6,8 @@ from PIL.Image import Image
 
 from multicue.panels.captions import caption_pieces
 from multicue.panels.cuts import Figure
-from multicue.panels.layout import divide, reading_order, separate
+from multicue.panels.gutters import trim
+from multicue.panels.layout import distance, divide, reading_order, separate
 from multicue.panels.letters import read_letters
 from multicue.panels.unread import implied_letters, in_reading_order, with_unread
 from multicue.records import Box, Panel
@@ -17,6 +18,8 @@ UNLETTERED = 0.0
 """The log odds that a gutter needs in a figure without letters."""
 WITHIN_LETTER = 3.0
 """The same inside a lettered part, which its author meant as one thing."""
+DESPITE_CAPTION = 1.5
+"""The same for the first cut, if there is a caption and it names no parts."""
 
 
 def split(image: Image, caption: str | None) -> list[Panel]:
@@ -33,7 +36,9 @@ def split(image: Image, caption: str | None) -> list[Panel]:
     else:
         regions = in_reading_order(figure, figure.box, named)
     if not regions:
-        return [Panel(box, caption=caption) for box in _parts(figure, figure.box, UNLETTERED)]
+        simple = caption and not named and not _is_plainly_compound(figure)
+        boxes = [figure.box] if simple else _parts(figure, figure.box, UNLETTERED)
+        return [Panel(box, caption=caption) for box in boxes]
     for label in labels:
         figure.erase(label.box)
     # While a letter is unaccounted for, it may belong to any part but the one beside a label.
@@ -42,15 +47,15 @@ def split(image: Image, caption: str | None) -> list[Panel]:
     for letter, region in sorted(regions.items()):
         piece = pieces.get(letter) or pieces.get(letter.swapcase(), caption)
         boxes = _parts(figure, region, WITHIN_LETTER)
-        sure = [min(boxes, key=partial(_distance, doubted[letter]))] if letter in doubted else boxes
+        sure = [min(boxes, key=partial(distance, doubted[letter]))] if letter in doubted else boxes
         panels += [
             Panel(box, letter=letter, caption=piece) if box in sure else Panel(box, caption=caption) for box in boxes
         ]
     return panels
 
 
-def _distance(one: Box, other: Box) -> int:
-    return sum(max(one[axis] - other[axis + 2], other[axis] - one[axis + 2], 0) for axis in (0, 1))
+def _is_plainly_compound(figure: Figure) -> bool:
+    return any(cut.odds > DESPITE_CAPTION for cut in figure.cuts(trim(figure.traits, figure.box)))
 
 
 def _parts(figure: Figure, region: Box, min_odds: float) -> list[Box]:

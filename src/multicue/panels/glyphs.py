@@ -68,7 +68,8 @@ def _blobs(ink: Mask) -> Counts:
     boxes = _merged(runs, _link_runs)
     widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
     boxes = boxes[(heights <= MAX_HEIGHT) & (widths <= 2 * MAX_HEIGHT) & (widths * heights > 2)]
-    return boxes[np.argsort(boxes[:, 0], kind="stable")]
+    ordered: Counts = boxes[np.argsort(boxes[:, 0], kind="stable")]
+    return ordered
 
 
 def _merged(boxes: Counts, link: Callable[[Counts, Counts], None]) -> Counts:

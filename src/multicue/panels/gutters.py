@@ -109,7 +109,7 @@ def _peel(traits: Pixels, edges: NDArray[np.int_], trait: int) -> None:
 
 @compiled
 def gutters(profile: Counts, axis: int, length: int) -> Counts:
-    """Rows of (start, stop, sort, sharpest step) among the lines of one profile, each `length` pixels long."""
+    """Rows of (start, stop, sort, sharpest step) among a profile's lines, each `length` pixels long."""
     extent, steps = profile.shape[1], profile[STEP_X + axis]
     found = np.empty((3 * extent, 4), np.int32)
     count = 0

@@ -48,6 +48,11 @@ def likeliest(cuts: Sequence[Cut]) -> Cut | None:
     return max(cuts, key=lambda cut: cut.odds, default=None)
 
 
+def distance(one: Box, other: Box) -> int:
+    """The gap between two boxes, along x plus along y."""
+    return sum(max(one[axis] - other[axis + 2], other[axis] - one[axis + 2], 0) for axis in (0, 1))
+
+
 def separate(figure: Figure, box: Box, labels: Sequence[Label]) -> dict[str, Box]:
     """The region of each label."""
     box = trim(figure.traits, box)

@@ -115,7 +115,7 @@ def _describe(
     extent, steps = profile.shape[1], profile[STEP_X + axis]
     origin, offset, length = box[axis], box[1 - axis] // STRIDE, box[3 - axis] - box[1 - axis]
     for gutter in range(len(found)):
-        start, stop = np.intp(found[gutter, 0]), np.intp(found[gutter, 1])
+        start, stop = found[gutter, 0] + 0, found[gutter, 1] + 0  # Widened, to share one tuple type.
         spans = (0, start), (stop, extent), (max(start - NEAR, 0), start), (stop, min(stop + NEAR, extent))
         for span in range(4):
             first, last = -(-(origin + spans[span][0]) // STRIDE), -(-(origin + spans[span][1]) // STRIDE)

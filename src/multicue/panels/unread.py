@@ -6,7 +6,7 @@ from string import ascii_lowercase, ascii_uppercase
 
 from multicue.panels.cuts import Cut, Figure
 from multicue.panels.gutters import trim
-from multicue.panels.layout import likeliest, reading_order
+from multicue.panels.layout import distance, likeliest, reading_order
 from multicue.panels.letters import Label
 from multicue.records import Box
 
@@ -45,13 +45,13 @@ def implied_letters(labels: Sequence[Label], named: str) -> str:
 
 
 def with_unread(figure: Figure, regions: dict[str, Box], labels: Sequence[Label], named: str) -> dict[str, Box]:
-    """Look for each letter that the run or the caption implies, in the whole layout or beside its neighbours."""
+    """Look for each implied letter, in the whole layout or beside its neighbours."""
     letters = implied_letters(labels, named)
     unread = set(letters) - set(regions)
     if not unread:
         return regions
     parts = in_reading_order(figure, figure.box, letters)
-    if parts and all(_holds(parts[label.letter], label.box) for label in labels):
+    if parts and all(_holds(parts[label.letter], label) for label in labels):
         return parts
     for label in labels:
         before, after = (
@@ -60,11 +60,12 @@ def with_unread(figure: Figure, regions: dict[str, Box], labels: Sequence[Label]
         )
         for earlier, later in dict.fromkeys([(before, after), (before, ""), ("", after)]):
             parts = in_reading_order(figure, regions[label.letter], earlier + label.letter + later)
-            if parts and _holds(parts[label.letter], label.box):
+            if parts and _holds(parts[label.letter], label):
                 regions, unread = regions | parts, unread - set(parts)
                 break
     return regions
 
 
-def _holds(box: Box, inner: Box) -> bool:
-    return all(box[axis] <= (inner[axis] + inner[axis + 2]) / 2 <= box[axis + 2] for axis in (0, 1))
+def _holds(box: Box, label: Label) -> bool:
+    """A cut made without the labels may leave one just outside its part."""
+    return distance(box, label.box) <= 1.5 * label.size
