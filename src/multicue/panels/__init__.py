@@ -32,15 +32,16 @@ def split(image: Image, caption: str | None) -> list[Panel]:
     pieces = caption_pieces(caption or "")
     named = "".join(pieces)
     if labels := read_letters(figure.grey, named):
-        regions = with_unread(figure, separate(figure, figure.box, labels), labels, named)
+        regions = separate(figure, figure.box, labels)
+        for label in labels:
+            figure.erase(label.box)
+        regions = with_unread(figure, regions, labels, named)
     else:
         regions = in_reading_order(figure, figure.box, named)
     if not regions:
         simple = caption and not named and not _is_plainly_compound(figure)
         boxes = [figure.box] if simple else _parts(figure, figure.box, UNLETTERED)
         return [Panel(box, caption=caption) for box in boxes]
-    for label in labels:
-        figure.erase(label.box)
     # While a letter is unaccounted for, it may belong to any part but the one beside a label.
     doubted = {label.letter: label.box for label in labels if len(regions) < len(implied_letters(labels, named))}
     panels = []
