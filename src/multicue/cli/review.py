@@ -1,5 +1,6 @@
 """`multicue review`."""
 
+import gc
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -24,11 +25,15 @@ def review(
     jobs: options.Jobs = None,
 ) -> None:
     """See and correct labels in the browser, or teach your own classes, and train again."""
+    # Sweeps for garbage through so many lasting objects would double the start-up time, and stall the page.
+    gc.disable()
     from multicue.review.server import Server
     from multicue.review.session import Session
 
     with running(jobs, None) as workers:
         session = Session(path, workers, model)
+    gc.freeze()
+    gc.enable()
     server = Server(session, port)
     say(f"Reviewing {len(session.records):,} images. Decisions go to {session.collection.decisions_path}.")
     say("Open this address, and keep it to yourself. Ctrl-C stops the server.")

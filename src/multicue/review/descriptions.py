@@ -25,6 +25,8 @@ from multicue.review.queue import shuffled
 
 FIT_RECORDS = 400
 """Images on which cues are fitted when no model brings its own."""
+STRIP = 128
+"""Rows whose features, unpacked, stay in the processor's cache."""
 
 
 def fit_cues(names: Collection[str], records: Sequence[Record], workers: Workers) -> dict[str, Cue]:
@@ -87,8 +89,8 @@ class Descriptions:
                 others = self.rows(cue, those)
                 used = np.flatnonzero(others.any(axis=0)) if kernel.measure == "dot" else None  # Captions are sparse.
                 others = others if used is None else others[:, used]
-                measured = [pairwise(kernel.measure, self.rows(cue, block, used), others) for block in _blocks(these)]
-                total += kernel(np.vstack(measured)) * np.outer(self.present[cue][these], self.present[cue][those])
+                measured = [pairwise(kernel.measure, others, self.rows(cue, b, used)) for b in _blocks(these, STRIP)]
+                total += kernel(np.hstack(measured).T) * np.outer(self.present[cue][these], self.present[cue][those])
         return total
 
     def even_kernels(self) -> dict[str, Kernel]:
@@ -107,8 +109,8 @@ class Descriptions:
         return self._tables.setdefault(cue, Quantised(codes, peaks))
 
 
-def _blocks(numbers: Indices) -> Iterator[Indices]:
-    return (numbers[start : start + BLOCK] for start in range(0, len(numbers), BLOCK))
+def _blocks(numbers: Indices, size: int = BLOCK) -> Iterator[Indices]:
+    return (numbers[start : start + size] for start in range(0, len(numbers), size))
 
 
 def _nothing(record: Record, reason: str) -> dict[str, Any]:

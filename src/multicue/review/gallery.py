@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -62,6 +61,7 @@ class Gallery:
     def __init__(self, records: Sequence[Record]) -> None:
         self.records = records
         self.suspects = np.array([bool(record.suspect) for record in records])
+        self._texts = np.array([f"{record.caption or ''} {record.id}".casefold() for record in records], object)
         self.kinds: dict[str, list[int]] = {}
         answers: dict[str, dict[int, Answer]] = {}
         for n, record in enumerate(records):
@@ -84,10 +84,6 @@ class Gallery:
             mask[mask] = [word in text for text in self._texts[mask]]
         return mask
 
-    @cached_property
-    def _texts(self) -> Texts:
-        return np.array([f"{record.caption or ''} {record.id}".casefold() for record in self.records], object)
-
     def _guesses(self, answers: Mapping[int, Answer]) -> Guesses:
         numbers, count = list(answers), len(self.records)
         labels, confidences = np.full(count, "", object), np.zeros(count)
@@ -96,7 +92,7 @@ class Gallery:
         urgency = np.where(labels == "", -1, np.where(self.suspects, 2 + confidences, 1 - confidences))
         plain = (self.records[n] for n in numbers if not self.records[n].axes)
         classes = {*labels[numbers], *(name for record in plain for name in record.probabilities or ())}
-        return Guesses(sorted(classes, key=str.casefold), labels, confidences, np.argsort(-urgency, kind="stable"))
+        return Guesses(sorted(classes), labels, confidences, np.argsort(-urgency, kind="stable"))
 
 
 def answers_of(record: Record) -> dict[str, Answer]:

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from queue import SimpleQueue
 from threading import Thread
@@ -17,11 +18,12 @@ from multicue.labeler.answering import record_name
 from multicue.labeler.labeler import BUILT_IN, PathName
 from multicue.labeler.model import Model
 from multicue.labeler.model_file import content_hash, save_model
-from multicue.readers.tables import column_key
+from multicue.records import Record
 from multicue.results.destination import beside
 from multicue.review import retraining
 from multicue.review.collection import Collection
 from multicue.review.descriptions import Descriptions, fit_cues
+from multicue.review.gallery import Mask
 from multicue.review.predictions import Predictions, load_predictions, save_predictions
 from multicue.review.queue import shuffled
 from multicue.review.retraining import Decided
@@ -43,7 +45,7 @@ class Learning:
     recipe of `blank`, fitted without labels.
     """
 
-    def __init__(self, collection: Collection, model: PathName | None, blank: Labeler) -> None:
+    def __init__(self, collection: Collection, model: PathName | None, blank: Labeler, jobs: int) -> None:
         self.collection = collection
         self.varied = shuffled(len(collection.records))
         self.is_varied = False
@@ -52,8 +54,10 @@ class Learning:
         self.problem: str | None = None
         self._stored = beside(collection.model_path, "predictions")
         self.predictions = load_predictions(self._stored, self._key())
-        self._labeler = blank if model is None else load(model)
-        self._workers = Workers(blank.jobs)
+        given = _built_in(collection.records) if model is None else load(model)
+        self._labeler = given or blank
+        self._given = retraining.named_as_in_decisions(given.model_) if given else None
+        self._workers = Workers(max(jobs - 1, 1))  # One core is the page's.
         self._model: Model | None = None
         self._is_saved = False
         self._descriptions: Descriptions | None = None
@@ -64,6 +68,11 @@ class Learning:
     @property
     def described(self) -> int:
         return 0 if self._descriptions is None else int(self._descriptions.tried.sum())
+
+    def classes(self, axis: str) -> Sequence[str]:
+        """All that the given model knows, even those that it never guessed."""
+        axes = self._given.axes if self._given else {}
+        return axes[axis].classes if axis in axes else ()
 
     def start(self, decided: Decided) -> None:
         self._thread = Thread(target=partial(self._run, decided), name="multicue-review", daemon=True)
@@ -83,7 +92,7 @@ class Learning:
             self.training, self.problem = True, None
             self._requests.put(decided)
 
-    def like(self, number: int, axis: str, among: Indices) -> Indices:
+    def like(self, number: int, axis: str, among: Mask) -> Indices:
         """The described images `among` these that are nearest to one, by the kernels that were learned for `axis`."""
         descriptions, model = self._descriptions, self._model
         if descriptions is None:
@@ -94,9 +103,8 @@ class Learning:
         if model is None:
             kernels = descriptions.even_kernels()
         else:
-            axes = {column_key(name): learned for name, learned in model.axes.items()}
-            kernels = retraining.kernels_of(axes.get(axis) or next(iter(axes.values())))
-        others = np.setdiff1d(np.intersect1d(among, described), [number])
+            kernels = retraining.kernels_of(model.axes.get(axis) or next(iter(model.axes.values())))
+        others = described[among[described] & (described != number)]
         nearness = descriptions.similarity(kernels, np.append(number, others), np.array([number]))[1:, 0]
         return np.append(number, others[np.argsort(-nearness, kind="stable")[:LIKE]])
 
@@ -130,19 +138,14 @@ class Learning:
             self._train(descriptions, request)
 
     def _prepare(self) -> Descriptions:
-        """The saved model's cues come first, since it can answer by no others."""
+        """The saved model's cues prevail, since it can answer by no others."""
         records, saved = self.collection.records, self._saved_model()
         self._is_saved = saved is not None
-        if not hasattr(self._labeler, "model_"):
-            self._labeler = self._built_in() or self._labeler
-        if hasattr(self._labeler, "model_"):
-            self._model = saved or retraining.named_as_in_records(self._labeler.model_)
-            cues = {**self._labeler.model_.cues, **self._model.cues}
-        else:
-            self._model, recipe = saved, self._labeler.recipe
-            known = saved.cues if saved else {}
-            wanted = [name for name in (*recipe.cues, *recipe.optional) if name not in known]
-            cues = {**known, **fit_cues(wanted, records, self._workers)}
+        self._model = saved or self._given
+        cues = {name: cue for model in (self._given, saved) if model for name, cue in model.cues.items()}
+        if self._given is None:
+            recipe = self._labeler.recipe
+            cues |= fit_cues([n for n in (*recipe.cues, *recipe.optional) if n not in cues], records, self._workers)
         if not cues:
             raise UsageError("None of the images can be read. Are they still where they were when labelled?")
         for cue in cues.values():
@@ -155,13 +158,6 @@ class Learning:
         except ModelError as error:
             self.problem = str(error)
             return None
-
-    def _built_in(self) -> Labeler | None:
-        names = Counter(record.model for record in self.collection.records if record.model)
-        for name, _ in names.most_common():
-            if (stem := name.rpartition("@")[0]) in BUILT_IN and (labeler := load(stem)).name_ == name:
-                return labeler
-        return None
 
     def _lacks_predictions(self, descriptions: Descriptions) -> bool:
         """The model that made the results has had its say in them."""
@@ -200,3 +196,11 @@ class Learning:
         digest = hashlib.sha256(ascii([record.id for record in self.collection.records]).encode())
         digest.update(path.read_bytes() if path.is_file() else b"")
         return digest.hexdigest()
+
+
+def _built_in(records: Sequence[Record]) -> Labeler | None:
+    """The built-in model that made most of the records, if this version of it did."""
+    for name, _ in Counter(record.model for record in records if record.model).most_common():
+        if (stem := name.rpartition("@")[0]) in BUILT_IN and (labeler := load(stem)).name_ == name:
+            return labeler
+    return None

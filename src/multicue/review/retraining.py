@@ -60,7 +60,7 @@ def train(descriptions: Descriptions, decided: Decided, recipe: Recipe, taxonomy
 
 
 def predict(descriptions: Descriptions, model: Model, decided: Decided) -> dict[str, AxisPredictions]:
-    """For each axis, under its name in the decisions."""
+    """For each axis. Images that are not described get no answer, and come last in its queue."""
     count = len(descriptions.records)
     references = {cue: table.rows for cue, table in model.references.items()}
     chances = {name: np.zeros((count, len(axis.classes)), np.float32) for name, axis in model.axes.items()}
@@ -75,12 +75,10 @@ def predict(descriptions: Descriptions, model: Model, decided: Decided) -> dict[
                     votes[name][numbers, column] = machine.margins(comparison).argmax(axis=1)
     predictions = {}
     for name, axis in model.axes.items():
-        taught = np.intersect1d([n for n in decided if column_key(name) in decided[n]], descriptions.described)
+        taught = np.intersect1d([n for n in decided if name in decided[n]], descriptions.described)
         similarity = partial(descriptions.similarity, kernels_of(axis))
         queue = most_useful_first(doubt(chances[name]), taught.astype(np.intp), similarity)
-        predictions[column_key(name)] = AxisPredictions(
-            list(axis.classes), list(axis.alone), chances[name], votes[name], queue
-        )
+        predictions[name] = AxisPredictions(list(axis.classes), list(axis.alone), chances[name], votes[name], queue)
     return predictions
 
 
@@ -97,9 +95,10 @@ def kernels_of(axis: Axis) -> dict[str, Kernel]:
     return {cue: kernel for machine in axis.heads[0].fusion.machines for cue, kernel in machine.kernels.items()}
 
 
-def named_as_in_records(model: Model) -> Model:
-    """Records do not name the axis of a model that has only one."""
-    return replace(model, axes={ONLY_AXIS: next(iter(model.axes.values()))}) if len(model.axes) == 1 else model
+def named_as_in_decisions(model: Model) -> Model:
+    """The model with its axes in lower case. Records do not name the axis of a model that has only one."""
+    names = list(map(column_key, model.axes)) if len(model.axes) > 1 else [ONLY_AXIS]
+    return replace(model, axes=dict(zip(names, model.axes.values(), strict=True)))
 
 
 def _groups(records: Sequence[Record]) -> list[str | None]:

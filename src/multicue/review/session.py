@@ -64,7 +64,7 @@ class Session:
         self.records = self.collection.records
         self.jobs = workers.jobs
         self.gallery = Gallery(self.records)
-        self.learning = Learning(self.collection, model, blank or Labeler(jobs=workers.jobs))
+        self.learning = Learning(self.collection, model, blank or Labeler(), workers.jobs)
         self.history: list[Change] = []
         self._table = Decisions(self.collection.decisions_path, private=self.collection.private)
         self._numbers = {record.id: n for n, record in enumerate(self.records)}
@@ -98,7 +98,8 @@ class Session:
 
     def classes(self, axis: str) -> list[str]:
         """New classes come last, so that the others keep their keys."""
-        known = self.gallery.guesses[axis].classes if axis in self.gallery.guesses else ()
+        guessed = self.gallery.guesses[axis].classes if axis in self.gallery.guesses else ()
+        known = sorted({*guessed, *self.learning.classes(axis)}, key=lambda name: (name.casefold(), name))
         decided = [labels[axis] for labels in self.decided.values() if axis in labels]
         predicted = self.predicted(Query(axis))
         return list(dict.fromkeys([*known, *decided, *(predicted.classes if predicted else ())]))
@@ -115,7 +116,7 @@ class Session:
             mask &= labels == query.label
         if query.like is not None:
             self.record(query.like)
-            return Found(self.learning.like(query.like, query.axis, np.flatnonzero(mask)).tolist(), classes)
+            return Found(self.learning.like(query.like, query.axis, mask).tolist(), classes)
         order = ordered(query, guesses)
         return Found(order[mask[order]].tolist(), classes)
 

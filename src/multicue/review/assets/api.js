@@ -2,12 +2,15 @@
 
 const GONE = "The server does not answer. Start multicue review again, and open the address that it prints.";
 
+/** Something to tell the user, as opposed to a fault in the page. */
+export class Refusal extends Error {}
+
 async function ask(address, options) {
   const response = await fetch(`api/${address}`, options).catch(() => null);
-  if (!response || response.status === 403) throw new Error(GONE);
+  if (!response || response.status === 403) throw new Refusal(GONE);
   if (response.ok) return response.json();
   const { detail } = await response.json().catch(() => ({}));
-  throw new Error(typeof detail === "string" ? detail : "The server failed. Its terminal says why.");
+  throw new Refusal(typeof detail === "string" ? detail : "The server failed. Its terminal says why.");
 }
 
 /** A list repeats its parameter, and null leaves it out. */

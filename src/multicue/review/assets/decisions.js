@@ -1,6 +1,6 @@
 // Sending decisions, one after the other. The cursor moves at once; a card changes only when its decision is on disk.
 
-import { post } from "./api.js";
+import { post, Refusal } from "./api.js";
 import { showDecision } from "./cards.js";
 import { images, toast } from "./dom.js";
 import { chosen, move, passOver, shown } from "./gallery.js";
@@ -24,7 +24,7 @@ export async function decide(labelOf, cards = chosen(), axis = shown.query.axis)
     apply(await inTurn(() => post("decisions", { axis, labels: Object.fromEntries(pairs) })));
     if (pairs.length > 1) toast(`Saved ${images(pairs.length)}.`);
   } catch (error) {
-    throw new Error(`Not saved. ${error.message}`);
+    throw new Refusal(`Not saved. ${error.message}`);
   } finally {
     for (const { node } of cards) node.classList.remove("saving");
   }

@@ -23,7 +23,12 @@ export function framed(number, { size }, panels = []) {
   const [width, height] = size;
   const boxes = panels.map(({ box: [left, top, right, bottom], letter, kind }) => {
     const box = element("div.box", (letter || kind) && element("span", [letter, kind].filter(Boolean).join(" · ")));
-    return placed(box, { left: left / width, top: top / height, width: (right - left) / width, height: (bottom - top) / height });
+    return placed(box, {
+      left: left / width,
+      top: top / height,
+      width: (right - left) / width,
+      height: (bottom - top) / height,
+    });
   });
   const frame = element("div.frame", largePicture(number), ...boxes);
   frame.style.setProperty("--ratio", width / height);
@@ -50,7 +55,9 @@ function facts(record) {
   const entries = (values) => Object.entries(values ?? {});
   const list = (pairs) => terms(pairs).length && element("dl", ...terms(pairs));
   const panel = ({ letter, kind, confidence }, n) => [letter ?? `${n + 1}`, kind && `${kind}, ${percent(confidence)}`];
-  const chances = entries(record.probabilities).sort((a, b) => b[1] - a[1]).map(chance);
+  const chances = entries(record.probabilities)
+    .sort((a, b) => b[1] - a[1])
+    .map(chance);
   const sections = {
     Note: record.message && element("p", record.message),
     Probabilities: chances.length && element("div", ...chances),

@@ -25,7 +25,9 @@ export function placed(target, shares) {
 
 /** The terms and values of a `dl`, without those that have no value. */
 export function terms(pairs) {
-  return pairs.filter(([, value]) => value).flatMap(([name, value]) => [element("dt", name), element("dd", `${value}`)]);
+  return pairs
+    .filter(([, value]) => value)
+    .flatMap(([name, value]) => [element("dt", name), element("dd", `${value}`)]);
 }
 
 export function toast(text, kind = "good") {

@@ -6,8 +6,17 @@ const TYPING_MILLISECONDS = 150;
 const KEYED_CLASSES = 9;
 
 const DEFAULTS = {
-  axis: null, answers: "newest", show: "undecided", order: "queue", label: null, kind: null,
-  min_confidence: 0, max_confidence: 1, suspect: false, words: "", like: null,
+  axis: null,
+  answers: "newest",
+  show: "undecided",
+  order: "queue",
+  label: null,
+  kind: null,
+  min_confidence: 0,
+  max_confidence: 1,
+  suspect: false,
+  words: "",
+  like: null,
 };
 
 export let query = { ...DEFAULTS, ...history.state };
@@ -34,8 +43,14 @@ export function guessers(status) {
 
 export function showFilters(status) {
   query.axis ??= status.axes[0];
-  fill("axis", [...new Set([...status.axes, query.axis])].map((axis) => [axis, axis]));
-  fill("kind", [["Anything", ""], ...Object.entries(status.kinds).map(([kind, n]) => [`${kind} (${number(n)})`, kind])]);
+  fill(
+    "axis",
+    [...new Set([...status.axes, query.axis])].map((axis) => [axis, axis]),
+  );
+  fill("kind", [
+    ["Anything", ""],
+    ...Object.entries(status.kinds).map(([kind, n]) => [`${kind} (${number(n)})`, kind]),
+  ]);
   for (const name of ["axis", "kind", "answers", "show", "order"]) control(name).value = query[name] ?? "";
   for (const name of ["words", "min_confidence", "max_confidence"]) {
     if (control(name) !== document.activeElement) control(name).value = query[name];
@@ -64,6 +79,7 @@ function classRow({ name, count, decided }, position) {
     decided && element("span.count.decided", `✓ ${number(decided)}`),
     element("span.count", number(count)),
   );
+  filter.title = name ?? "";
   filter.onclick = () => {
     change({ label: name });
     byId("gallery").focus({ preventScroll: true });

@@ -3,9 +3,24 @@
 import { byId } from "./dom.js";
 
 const KEYS = {
-  arrowleft: "previous", arrowright: "next", arrowup: "up", arrowdown: "down", " ": "toggle", escape: "deselect",
-  enter: "accept", l: "relabel", delete: "clear", backspace: "clear", u: "undo", o: "open", m: "like",
-  "/": "search", r: "refresh", s: "spotCheck", t: "train", "?": "help",
+  arrowleft: "previous",
+  arrowright: "next",
+  arrowup: "up",
+  arrowdown: "down",
+  " ": "toggle",
+  escape: "deselect",
+  enter: "accept",
+  l: "relabel",
+  delete: "clear",
+  backspace: "clear",
+  u: "undo",
+  o: "open",
+  m: "like",
+  "/": "search",
+  r: "refresh",
+  s: "spotCheck",
+  t: "train",
+  "?": "help",
 };
 const WITH_CONTROL = { a: "selectSeen", z: "undo" };
 const IN_DETAIL = ["previous", "next", "accept", "relabel", "numbered", "clear", "undo", "like"];

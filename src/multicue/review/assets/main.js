@@ -1,6 +1,6 @@
 // What each action does, and when the page asks the server again.
 
-import { get, latestOnly, post } from "./api.js";
+import { get, latestOnly, post, Refusal } from "./api.js";
 import { decide, inTurn, undo } from "./decisions.js";
 import { openDetail } from "./detail.js";
 import { byId, images, toast } from "./dom.js";
@@ -21,10 +21,12 @@ async function refresh() {
   byId("fresh").hidden = true;
   showFilters(status);
   const asked = query;
-  const counts = await inTurn(() => asked).then(search).catch((error) => {
-    if (asked.like !== null) change({ like: null });
-    throw error;
-  });
+  const counts = await inTurn(() => asked)
+    .then(search)
+    .catch((error) => {
+      if (asked.like !== null) change({ like: null });
+      throw error;
+    });
   if (counts) showClasses(counts);
 }
 
@@ -43,7 +45,8 @@ async function recount() {
 }
 
 function accept() {
-  if (chosen().some((card) => card.decision || card.guess)) return decide((card) => card.decision || card.guess || null);
+  if (chosen().some((card) => card.decision || card.guess))
+    return decide((card) => card.decision || card.guess || null);
   return relabel();
 }
 
@@ -55,7 +58,7 @@ function relabel() {
 function newAxis() {
   pick("New axis, such as plane or organ", "axis", [], (name) => {
     const axis = name.toLowerCase();
-    if (status.reserved_names.includes(axis)) toast(`An axis cannot be named “${axis}”. Choose another name.`, "bad");
+    if (status.reserved_names.includes(axis)) toast(`An axis cannot be named “${axis}”.`, "bad");
     else changeAxis(axis);
   });
 }
@@ -83,13 +86,25 @@ listen({
   help: () => byId("help").showModal(),
   open: openDetail,
   spotCheck: openSpotCheck,
-  accept, relabel, newAxis, like, train, undo, refresh, toggle, deselect, selectSeen,
+  accept,
+  relabel,
+  newAxis,
+  like,
+  train,
+  undo,
+  refresh,
+  toggle,
+  deselect,
+  selectSeen,
 });
 
 document.addEventListener("query", refresh);
 document.addEventListener("status", offerNewOrder);
 document.addEventListener("decided", recount);
-window.addEventListener("unhandledrejection", ({ reason }) => toast(reason.message, "bad"));
+window.addEventListener("unhandledrejection", (event) => {
+  toast(event.reason.message, "bad");
+  if (event.reason instanceof Refusal) event.preventDefault();
+});
 
 const narrow = matchMedia("(max-width: 760px)");
 narrow.onchange = () => (byId("filters").open = !narrow.matches);

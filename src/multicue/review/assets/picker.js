@@ -18,7 +18,11 @@ export function pick(title, noun, names, take) {
   function show() {
     const items = options.map((option, position) => {
       const item = element("li.name", option.text);
-      return Object.assign(item, { role: "option", ariaSelected: `${position === current}`, onclick: () => finish(option) });
+      return Object.assign(item, {
+        role: "option",
+        ariaSelected: `${position === current}`,
+        onclick: () => finish(option),
+      });
     });
     byId("picker-options").replaceChildren(...items);
     items[current]?.scrollIntoView({ block: "nearest" });
@@ -40,7 +44,10 @@ export function pick(title, noun, names, take) {
     else if (options[current]) finish(options[current]);
   };
   byId("picker-title").textContent = title;
-  Object.assign(input, { value: "", placeholder: names.length ? `Find or add a ${noun}` : `Name the ${noun}` }).oninput();
+  Object.assign(input, {
+    value: "",
+    placeholder: names.length ? `Find or add a ${noun}` : `Name the ${noun}`,
+  }).oninput();
   dialog.showModal();
 }
 
@@ -49,6 +56,7 @@ function matches(text, noun, names) {
   const wanted = text.toLowerCase();
   const rank = (name) => (name === wanted ? 0 : name.startsWith(wanted) ? 1 : name.includes(wanted) ? 3 : null);
   const options = names.map((name) => ({ name, text: name, rank: rank(name.toLowerCase()) }));
-  if (text && !options.some((option) => option.rank === 0)) options.push({ name: text, text: `New ${noun}: ${text}`, rank: 2 });
+  if (text && !options.some((option) => option.rank === 0))
+    options.push({ name: text, text: `New ${noun}: ${text}`, rank: 2 });
   return options.filter((option) => option.rank !== null).sort((a, b) => a.rank - b.rank);
 }

@@ -1,7 +1,7 @@
 // Judging a random sample of the current filter. Only a whole round gives a figure: stopping when it looks good,
 // or skipping hard images, would flatter it.
 
-import { get } from "./api.js";
+import { get, Refusal } from "./api.js";
 import { framed } from "./detail.js";
 import { byId, images, number, percent, placed } from "./dom.js";
 import { shown } from "./gallery.js";
@@ -13,14 +13,17 @@ let check;
 export async function openSpotCheck() {
   const { query } = shown;
   const { numbers } = await get("search", query);
-  if (!numbers.length) throw new Error("No image passes these filters, so there is nothing to check.");
+  if (!numbers.length) throw new Refusal("No image passes these filters, so there is nothing to check.");
   check = { query, order: shuffled(numbers), verdicts: [], goal: 0, asking: false };
   dialog.showModal();
   await anotherRound();
 }
 
 function shuffled(numbers) {
-  return numbers.map((n) => [Math.random(), n]).sort((a, b) => a[0] - b[0]).map(([, n]) => n);
+  return numbers
+    .map((n) => [Math.random(), n])
+    .sort((a, b) => a[0] - b[0])
+    .map(([, n]) => n);
 }
 
 function anotherRound() {

@@ -17,15 +17,23 @@ export async function updateStatus() {
 }
 
 export function showStatus(now) {
-  if (status?.training && !now.training && !now.problem) toast(`Trained. The model is saved as ${now.model_path}`, "long");
+  if (status?.training && !now.training && !now.problem)
+    toast(`Trained. The model is saved as ${now.model_path}`, "long");
   status = now;
   document.title = `${now.title} · multicue review`;
   byId("title").textContent = now.title;
-  const describing = now.described < now.total && !now.problem && `describing, ${Math.floor((100 * now.described) / now.total)}%`;
-  byId("progress").textContent = [`${number(now.decided)} of ${number(now.total)} decided`, describing].filter(Boolean).join(" · ");
+  const describing =
+    now.described < now.total && !now.problem && `describing, ${Math.floor((100 * now.described) / now.total)}%`;
+  byId("progress").textContent = [`${number(now.decided)} of ${number(now.total)} decided`, describing]
+    .filter(Boolean)
+    .join(" · ");
   byId("undo").disabled = !now.can_undo;
   byId("train").disabled = now.training;
-  byId("train").textContent = now.training ? "Training…" : now.model_path || now.answered_axes.length ? "Train again" : "Train";
+  byId("train").textContent = now.training
+    ? "Training…"
+    : now.model_path || now.answered_axes.length
+      ? "Train again"
+      : "Train";
   const files = [
     ["Decisions", now.decisions_path],
     ["Model", now.model_path],
