@@ -29,7 +29,7 @@ def write_encoder(path, **metadata):
     """Gives the mean of each colour."""
     model = onnx.parser.parse_model(
         '<ir_version: 10, opset_import: ["": 21]>'
-        'g (float[N,3,32,48] x) => (float[N,3,1,1] y) {y = GlobalAveragePool(x)}'
+        "g (float[N,3,32,48] x) => (float[N,3,1,1] y) {y = GlobalAveragePool(x)}"
     )
     onnx.helper.set_model_props(model, metadata)
     onnx.save(model, path)

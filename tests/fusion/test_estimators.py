@@ -21,7 +21,9 @@ def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
-@pytest.mark.parametrize(("fusion", "multiclass"), [*((f, "ova") for f in FUSIONS), (MultiCueKernel, "ovo"), (Stacking, "ovo")])
+@pytest.mark.parametrize(
+    ("fusion", "multiclass"), [*((f, "ova") for f in FUSIONS), (MultiCueKernel, "ovo"), (Stacking, "ovo")]
+)
 def test_fusion_knows_what_neither_cue_does(fusion, multiclass):
     assert fusion(TWO_CUES, multiclass=multiclass).fit(*halves(80, 0)).score(*halves(200, 1)) > 0.95
 

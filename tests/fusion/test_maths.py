@@ -57,9 +57,9 @@ def test_nearly_full_rank_is_nearly_kernel_ridge(blobs):
 
 def test_the_closed_form_equals_refitting_without_each_group(blobs):
     gram, groups = rbf_kernel(X, gamma=0.1), np.arange(45) % 30
-    ridge = KernelRidge(alpha=search.RIDGE, kernel="precomputed")
+    ridge = KernelRidge(alpha=0.15, kernel="precomputed")
     slow = cross_val_predict(ridge, gram, blobs.signs, groups=groups, cv=LeaveOneGroupOut())
-    assert_allclose(search.leave_groups_out(gram, blobs.signs, groups), slow, atol=1e-4)
+    assert_allclose(search.leave_groups_out(gram, blobs.signs, groups, 0.15), slow, atol=1e-4)
 
 
 def test_a_candidate_must_be_clearly_better_than_the_default():

@@ -12,7 +12,9 @@ from multicue.kernels import Measure
 FALSE_REJECTIONS = 0.002
 """The share of training rows that are allowed to lie past the limit."""
 LEAST_RATIO = 2.0
-"""The limit is at least this many typical distances: a small set says little about the tail."""
+"""The limit is at least this many typical distances."""
+SMALL_SET = 20
+"""A small set says little about the tail, so its limit is wider: twice the farthest row at this many rows."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Familiarity:
                 for block in np.split(rows, range(BLOCK, len(rows), BLOCK))
             ]
         )
-        tail = np.quantile(nearest, 1 - FALSE_REJECTIONS, method="higher")
+        tail = np.quantile(nearest, 1 - FALSE_REJECTIONS, method="higher") * (1 + SMALL_SET / len(rows))
         return cls(cue, measure, float(min(max(tail, LEAST_RATIO * np.median(nearest)), np.finfo("f").max)))
 
     def __call__(self, comparison: Comparison) -> NDArray[np.bool_]:

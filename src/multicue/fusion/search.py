@@ -1,7 +1,7 @@
 """Choosing kernel widths, cue weights and C by grouped cross-validation.
 
-Widths and weights have many candidates, so they are tried on a least-squares SVM, whose margins with each
-group left out cost one matrix inverse. C is then tried on the SVM itself.
+Candidates are tried on a least-squares SVM, whose margins with each group left out cost one matrix inverse for
+all classes. It ranks settings much as the SVM does, and needs no folds.
 
 Every choice starts from a plain default, such as even weights, and leaves it only for a candidate that is
 better by more than a standard error.
@@ -19,7 +19,7 @@ from multicue.fusion.calibration import Calibration
 from multicue.fusion.comparison import Indices
 from multicue.fusion.folds import split_by
 from multicue.fusion.machines import Margins
-from multicue.fusion.solvers import Settings, out_of_fold
+from multicue.fusion.solvers import Settings
 from multicue.fusion.training_set import TrainingSet
 from multicue.kernels import Family, Kernel
 
@@ -30,9 +30,11 @@ Shares = dict[str, float]
 WIDTHS = (1.0, 0.25, 0.5, 2.0, 4.0)
 """Values of gamma, as multiples of one over the mean distance."""
 DEGREES = (2, 1, 3)
-PENALTIES = (2.0, 0.7, 8.0)
-RIDGE = 0.15
-"""Regularises the least-squares SVM about as much as the first of `PENALTIES` does the SVM."""
+PENALTIES = (2.0, 0.7, 6.0)
+RIDGE = 0.3
+"""Divided by C, this regularises the least-squares SVM about as much as C does the SVM."""
+STEPS = (0, 1 / 3, 3)
+"""What one move may multiply one cue's weight by."""
 
 
 def tune_cue(data: TrainingSet, cue: str, family: Family) -> Settings:
@@ -66,11 +68,13 @@ def tune_together(data: TrainingSet, alone: Mapping[str, Kernel]) -> Settings:
 
 
 def tune_shares(cues: Sequence[str], losses_of: Callable[[Shares], Losses]) -> Shares:
-    """Weights that sum to one: even, one cue alone, or with one cue at a time counting more, less or nothing."""
-    shares = dict.fromkeys(cues, 1 / len(cues))
-    for cue in cues:
-        scaled = [shares | {cue: shares[cue] * step} for step in (1, 0, 1 / 4, 1 / 2, 2, 4)]
-        shares = prefer([_normalised(s) for s in scaled if any(s.values())], losses_of)
+    """Weights that sum to one. From even, make the best move, at most once for each cue; then try each cue alone."""
+    shares = _normalised(dict.fromkeys(cues, 1.0))
+    for _ in cues:
+        moves = [shares | {cue: shares[cue] * step} for cue in cues for step in STEPS]
+        before, shares = shares, prefer([shares, *(_normalised(m) for m in moves if any(m.values()))], losses_of)
+        if shares == before:
+            break
     return prefer([shares, *({other: float(other == cue) for other in cues} for cue in cues)], losses_of)
 
 
@@ -96,13 +100,13 @@ def losses(data: TrainingSet, margins: Margins) -> Losses:
     return np.asarray((chances * (data.costs[data.targets] - chances @ data.costs / 2)).sum(axis=1))
 
 
-def leave_groups_out(gram: NDArray[np.float64], signs: NDArray[np.float64], groups: Indices) -> Margins:
+def leave_groups_out(gram: NDArray[np.float64], signs: NDArray[np.float64], groups: Indices, ridge: float) -> Margins:
     """Kernel ridge regression's answer for each row, had its group been left out.
 
     With A the inverse of the regularised Gram matrix, a group's residuals are A[g, g]⁻¹ (A y)[g].
     """
     regularised = gram.astype(np.float32)
-    regularised[np.diag_indices(len(gram))] += RIDGE
+    regularised[np.diag_indices(len(gram))] += ridge
     inverse = scipy.linalg.inv(regularised, overwrite_a=True, assume_a="pos")
     weights = inverse @ signs.astype(np.float32)
     margins: Margins = signs - weights / np.diag(inverse)[:, None]
@@ -112,15 +116,14 @@ def leave_groups_out(gram: NDArray[np.float64], signs: NDArray[np.float64], grou
     return margins
 
 
-def _least_squares_losses(data: TrainingSet, kernels: Mapping[str, Kernel]) -> Losses:
+def _least_squares_losses(data: TrainingSet, kernels: Mapping[str, Kernel], penalty: float = PENALTIES[0]) -> Losses:
     gram = data.comparison.gram(kernels, data.rows, data.rows) + 1  # The 1 gives an intercept.
     signs = 2 * np.eye(len(data.costs))[data.targets] - 1
-    return losses(data, leave_groups_out(gram, signs, data.separable_groups))
+    return losses(data, leave_groups_out(gram, signs, data.separable_groups, RIDGE / penalty))
 
 
 def _tune_penalty(data: TrainingSet, kernels: Mapping[str, Kernel]) -> Settings:
-    candidates = [Settings(kernels, penalty) for penalty in PENALTIES]
-    return prefer(candidates, lambda settings: losses(data, out_of_fold(data, settings)))
+    return Settings(kernels, prefer(PENALTIES, lambda penalty: _least_squares_losses(data, kernels, penalty)))
 
 
 def _standardised(data: TrainingSet, cue: str, kernel: Kernel) -> Kernel:
