@@ -42,14 +42,17 @@ def timed(name, *steps):
 
 
 def measure(page, address):
-    def listed():
-        page.wait_for_selector(".card:not(.old)")
+    def until(selector):
+        # Checked at each frame. A locator would look only every half second.
+        return lambda: page.wait_for_function("selector => !!document.querySelector(selector)", arg=selector)
+
+    listed = until(".card:not(.old)")
 
     def filtered(name, action):
         page.evaluate("document.querySelectorAll('.card').forEach(card => card.classList.add('old'))")
         timed(name, action, listed)
 
-    timed("First screen", lambda: page.goto(address), listed)
+    timed("First screen", lambda: page.goto(address, wait_until="commit"), listed)
     timed("  and then its thumbnails", lambda: page.wait_for_function(f"() => {FIRST_THUMBNAILS}"))
     filtered("Caption search", lambda: page.fill("[name=words]", "protein7"))
     filtered("Caption search, cleared", lambda: page.fill("[name=words]", ""))
@@ -58,7 +61,7 @@ def measure(page, address):
     filtered("Class", lambda: page.click("#classes .filter:has-text('graph')"))
     filtered("Suspect", lambda: page.check("[name=suspect]"))
     filtered("Order", lambda: page.select_option("[name=order]", "sure"))
-    timed("A decision, on disk", lambda: page.keyboard.press("Enter"), lambda: page.wait_for_selector(".card.decided"))
+    timed("A decision, on disk", lambda: page.keyboard.press("Enter"), until(".card.decided"))
 
 
 def main():

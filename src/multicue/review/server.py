@@ -35,26 +35,27 @@ class Server:
             reason = os.strerror(error.errno or 0)
             raise UsageError(f"Port {port} cannot be used: {reason}. Choose another, or leave out --port.") from None
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        token = secrets.token_urlsafe(24)
+        self.address = f"http://{HOST}:{self._socket.getsockname()[1]}/{token}/"
         self._session = session
-        self._token = secrets.token_urlsafe(24)
-        self.address = f"http://{HOST}:{self._socket.getsockname()[1]}/{self._token}/"
+        self._pictures = Pictures(session.records, session.jobs)
+        self._config = uvicorn.Config(
+            Guard(make_app(session, self._pictures), token),
+            log_level="error",
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            timeout_graceful_shutdown=GRACE,
+        )
+        self._config.load()
 
     def run(self, *, browser: bool = False) -> None:
         """Serve until interrupted."""
-        session = self._session
-        with self._socket, session, closing(Pictures(session.records, session.jobs)) as pictures, ExitStack() as stack:
+        with self._socket, self._session, closing(self._pictures), ExitStack() as stack:
             if browser and (sys.platform in ("win32", "darwin") or any(map(os.environ.get, DESKTOP_SIGNS))):
                 open_privately(self.address, Path(stack.enter_context(TemporaryDirectory(prefix="multicue-"))))
-            config = uvicorn.Config(
-                Guard(make_app(session, pictures), self._token),
-                log_level="error",
-                access_log=False,
-                lifespan="off",
-                ws="none",
-                proxy_headers=False,
-                timeout_graceful_shutdown=GRACE,
-            )
-            uvicorn.Server(config).run([self._socket])
+            uvicorn.Server(self._config).run([self._socket])
 
 
 def open_privately(address: str, folder: Path) -> None:
