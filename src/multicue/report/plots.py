@@ -10,7 +10,7 @@ LONGEST_NAME = 26
 """Characters of a class's name beside the matrix."""
 CHARACTER = 7.4
 """Pixels that a character of the matrix's font is taken to need."""
-SMALLEST_CELL, LARGEST_CELL, MATRIX_SIDE = 22, 56, 700
+SMALLEST_CELL, LARGEST_CELL, MATRIX_SIDE = 24, 56, 460
 TICKS = 5
 LABEL_GAP = 0.11
 """The least share of a plot's width between two points that have labels."""
