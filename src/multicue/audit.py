@@ -8,9 +8,9 @@ from pathlib import Path
 from multicue.errors import TableError
 from multicue.evaluation.cross_validation import cross_validate
 from multicue.execution import Workers
+from multicue.files import PathName
 from multicue.labeler import Labeler
 from multicue.labeler.answering import MIN_CONFIDENCE
-from multicue.labeler.labeler import PathName
 from multicue.readers import PER_SERIES, Labels, Row, Source, common_spellings, discover, read_labels
 from multicue.records import Record
 

@@ -1,10 +1,12 @@
-"""Writing a file so that it is either whole or absent."""
+"""Naming a file, and writing one so that it is either whole or absent."""
 
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+PathName = str | os.PathLike[str]
 
 
 @contextmanager

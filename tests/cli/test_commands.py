@@ -58,12 +58,20 @@ def test_a_bad_file_exits_with_1_and_the_rest_is_written(tmp_path, model):
     assert [(r.status, r.label) for r in read_records(tmp_path / "out.parquet")] == [("error", None), ("ok", "grid")]
 
 
+def test_results_inside_the_input_folder_are_replaced(tmp_path, model):
+    draw("grid", 99).save(tmp_path / "a.png")
+    for _ in range(2):
+        run("label", ".", "--model", model, "-o", "results.csv", cwd=tmp_path)
+        assert [record.label for record in read_records(tmp_path / "results.csv")] == ["grid"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["label", "a.png", "--model", "figurez"], "no model file figurez"),
         (["label", "a.png", "-o", "out.xlsx"], ".csv, .jsonl, .parquet"),
         (["label", "labels.csv", "-o", "labels.csv"], "would overwrite the input"),
+        (["label", ".", "-o", "labels.csv"], "would overwrite the input"),
         (["train", "labels.csv", "-o", "bars/0.png"], "would overwrite the input"),
         (["evaluate", "labels.csv", "-o", "labels.csv"], "would overwrite the input"),
         (["audit", "labels.csv", "-o", "labels.csv"], "would overwrite the input"),

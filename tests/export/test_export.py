@@ -93,9 +93,7 @@ def test_extract_saves_native_figures_and_a_table_to_label(workers):
         ("paper-figure-2.png", "Curves.", ""),
         ("", "Cells.", ""),
     ]
-    assert {(row["doi"], row["licence"], row["group"]) for row in table} == {
-        ("10.1000/a", "CC BY", "10.1000/a")
-    }
+    assert {(row["doi"], row["licence"], row["group"]) for row in table} == {("10.1000/a", "CC BY", "10.1000/a")}
     assert np.array_equal(pixels("out/paper-figure-1.png"), pixels("parts/one.png"))
     assert (outcome.count, outcome.failures) == (3, ["absent.pdf: There is no such file."])
     assert len(list(Path("out").iterdir())) == 3

@@ -73,9 +73,7 @@ def test_every_form_of_a_radiograph_gives_its_pixels(path, syntax, form, window)
     assert_array_equal(read(path), GREYS)
 
 
-@pytest.mark.parametrize(
-    ("syntax", "form"), [(uid.JPEGExtended12Bit, "12-bit"), (uid.JPEGBaseline8Bit, "8-bit")]
-)
+@pytest.mark.parametrize(("syntax", "form"), [(uid.JPEGExtended12Bit, "12-bit"), (uid.JPEGBaseline8Bit, "8-bit")])
 def test_lossy_jpeg(path, syntax, form):
     assert_allclose(read(write_radiograph(path, GREYS, form, syntax=syntax)), GREYS, atol=2)
 
@@ -106,9 +104,7 @@ def test_modality_lut(path):
     assert read(write_dicom(path, row(0, 6, 9), **tags)).tolist() == [[200, 100, 0]]
 
 
-@pytest.mark.parametrize(
-    "window", [{}, {"WindowCenter": 0, "WindowWidth": 0}, {"WindowCenter": "", "WindowWidth": ""}]
-)
+@pytest.mark.parametrize("window", [{}, {"WindowCenter": 0, "WindowWidth": 0}, {"WindowCenter": "", "WindowWidth": ""}])
 def test_without_a_window_a_hot_pixel_does_not_darken_the_image(path, window):
     stored = DEEP + 9000
     stored[5, 5] = 65535
@@ -117,9 +113,7 @@ def test_without_a_window_a_hot_pixel_does_not_darken_the_image(path, window):
 
 @pytest.mark.parametrize("polarity", ["MONOCHROME1", "MONOCHROME2"])
 def test_padding_is_black_and_takes_no_part_in_the_range(path, polarity):
-    dataset = dicom_dataset(
-        row(-2000, -1990, 0, 100, 500, dtype=np.int16), PhotometricInterpretation=polarity
-    )
+    dataset = dicom_dataset(row(-2000, -1990, 0, 100, 500, dtype=np.int16), PhotometricInterpretation=polarity)
     dataset.add_new("PixelPaddingValue", "SS", -2000)
     dataset.add_new("PixelPaddingRangeLimit", "SS", -1990)
     expected = [0, 0, 0, 51, 255] if polarity == "MONOCHROME2" else [0, 0, 255, 204, 0]
@@ -149,9 +143,7 @@ def test_palette(path, scale):
     dataset = dicom_dataset(row(0, 1, dtype=np.uint8), PhotometricInterpretation="PALETTE COLOR")
     for name, entries in {"Red": [255, 0], "Green": [0, 100], "Blue": [9, 0]}.items():
         dataset.add_new(f"{name}PaletteColorLookupTableDescriptor", "US", [2, 0, 16])
-        dataset.add_new(
-            f"{name}PaletteColorLookupTableData", "OW", (np.array(entries, "<u2") * scale).tobytes()
-        )
+        dataset.add_new(f"{name}PaletteColorLookupTableData", "OW", (np.array(entries, "<u2") * scale).tobytes())
     assert read(save(path, dataset)).tolist() == [[[255, 0, 9], [0, 100, 0]]]
 
 
@@ -195,9 +187,7 @@ def test_cut_off_file(path, syntax):
         assert (record.status, "cut off" in record.message) == ("error", True), (length, record.message)
 
 
-@pytest.mark.parametrize(
-    ("syntax", "end"), [*((name, b"") for name in COMPRESSED), ("jpeg-lossless", b"\xff\xd9")]
-)
+@pytest.mark.parametrize(("syntax", "end"), [*((name, b"") for name in COMPRESSED), ("jpeg-lossless", b"\xff\xd9")])
 def test_cut_off_stream_in_a_whole_file(path, syntax, end):
     dataset = dcmread(write_radiograph(path, NOISE, syntax=LOSSLESS_SYNTAXES[syntax]))
     stream = get_frame(dataset.PixelData, 0)
@@ -229,9 +219,7 @@ def test_video_names_its_syntax(path):
 
 
 def test_limits(path, monkeypatch):
-    assert (
-        "limit is 150,000,000" in sample(write_dicom(path, GREYS, Rows=60000, Columns=60000)).record.message
-    )
+    assert "limit is 150,000,000" in sample(write_dicom(path, GREYS, Rows=60000, Columns=60000)).record.message
     monkeypatch.setattr("multicue.readers.dicom.datasets.MAX_DICOM_BYTES", 1000)
     assert "limit of 1,000 bytes" in sample(write_dicom(path, GREYS)).record.message
     write_dicom(path, GREYS * 0, syntax=uid.DeflatedExplicitVRLittleEndian)

@@ -61,9 +61,7 @@ def test_deep_file_equals_its_8_bit_copy(tmp_path, encoder, picture, bits):
 
 def test_deep_planes_alpha_and_white_is_zero(tmp_path):
     deep = COLOURS.astype(np.uint16) * 257
-    planes = imagecodecs.tiff_encode(
-        np.moveaxis(deep, 2, 0).copy(), photometric="rgb", planarconfig="separate"
-    )
+    planes = imagecodecs.tiff_encode(np.moveaxis(deep, 2, 0).copy(), photometric="rgb", planarconfig="separate")
     assert_array_equal(read(written(tmp_path / "planes", planes)), COLOURS)
     negative = imagecodecs.tiff_encode(~deep[..., 0], photometric="miniswhite")
     assert_array_equal(read(written(tmp_path / "negative", negative)), GREYS)
@@ -109,9 +107,7 @@ def test_transparent_black_is_white(tmp_path, mode):
 def test_exif_orientation(tmp_path, orientation, suffix):
     image = Image.fromarray(COLOURS)
     image.getexif()[274] = orientation
-    path = saved(
-        tmp_path / f"a.{suffix}", image, exif=image.getexif(), **{"jpg": {"quality": 95}}.get(suffix, {})
-    )
+    path = saved(tmp_path / f"a.{suffix}", image, exif=image.getexif(), **{"jpg": {"quality": 95}}.get(suffix, {}))
     expected = np.asarray(ImageOps.exif_transpose(image))
     assert np.abs(read(path) - expected.astype(int)).mean() < 3
     (small,) = samples(path, side=15)
@@ -123,9 +119,7 @@ def test_exif_orientation(tmp_path, orientation, suffix):
 def test_deep_file_is_turned_upright(tmp_path, suffix):
     image = Image.fromarray(GREYS.astype(np.uint16) * 257)
     image.getexif()[274] = 6
-    assert_array_equal(
-        read(saved(tmp_path / f"a.{suffix}", image, exif=image.getexif())), np.rot90(GREYS, -1)
-    )
+    assert_array_equal(read(saved(tmp_path / f"a.{suffix}", image, exif=image.getexif())), np.rot90(GREYS, -1))
 
 
 @pytest.mark.parametrize(("mode", "suffix"), [("CMYK", "jpg"), ("CMYK", "tif"), ("P", "gif"), ("P", "png")])
@@ -145,9 +139,7 @@ def test_format_is_told_by_content(tmp_path, name, kind):
     assert_array_equal(read(saved(tmp_path / name, Image.fromarray(COLOURS), kind)), COLOURS)
 
 
-@pytest.mark.parametrize(
-    ("size", "reduced"), [((1, 1), (1, 1)), ((5000, 3), (1024, 1)), ((2, 9000), (1, 1024))]
-)
+@pytest.mark.parametrize(("size", "reduced"), [((1, 1), (1, 1)), ((5000, 3), (1024, 1)), ((2, 9000), (1, 1024))])
 @pytest.mark.parametrize("suffix", ["png", "jpg"])
 def test_odd_sizes(tmp_path, size, reduced, suffix):
     (sample,) = samples(saved(tmp_path / f"a.{suffix}", Image.new("L", size, 7)))
@@ -192,9 +184,7 @@ def test_animation_gives_its_first_frame(tmp_path, suffix):
     assert "first frame" in sample.record.message
 
 
-@pytest.mark.parametrize(
-    "kind", ["PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "JPEG2000", "deep PNG", "deep TIFF"]
-)
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "JPEG2000", "deep PNG", "deep TIFF"])
 @pytest.mark.parametrize("kept", [0.02, 0.5, 0.9])
 def test_cut_off_file_is_one_error(tmp_path, kind, kept):
     noise = np.random.default_rng(0).integers(0, 256, (64, 64), np.uint16 if "deep" in kind else np.uint8)

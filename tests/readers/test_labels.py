@@ -195,9 +195,7 @@ def test_label_studio_task_whose_source_has_moved_names_it(tmp_path):
 
 def test_lists_in_memory():
     image = Image.new("L", (8, 8))
-    labels = label_rows(
-        [image, image, ("a.png", "Words"), "b.png"], [0, 1, "1 ", float("nan")], [7, 7, None, 8]
-    )
+    labels = label_rows([image, image, ("a.png", "Words"), "b.png"], [0, 1, "1 ", float("nan")], [7, 7, None, 8])
     assert classes(labels) == ["0", "1", "1"]
     assert [row.group for row in labels.rows] == ["7", "7", None]
     assert label_rows([image], [{"plane": "axial", "organ": None}]).axes == ("plane", "organ")

@@ -61,9 +61,7 @@ def test_encodings_and_separators(read, encoding, delimiter, ending):
 
 
 def test_title_empty_rows_and_loose_header(read):
-    rows = read(
-        as_text([["sep=,"], ["Image list; draft"], [], ["Image ", " LABEL", "Caption", ""], [""] * 3, *ROWS])
-    )
+    rows = read(as_text([["sep=,"], ["Image list; draft"], [], ["Image ", " LABEL", "Caption", ""], [""] * 3, *ROWS]))
     assert rows == EXPECTED
     assert [row.line for row in rows] == [6, 7, 9, 10]
 

@@ -99,3 +99,12 @@ def test_a_private_table_stays_private(path, record, private):
     Decisions(path, private=private).set_many([(record, {"label": "a"})])
     Decisions(path).set_many([(FIGURE, {"label": "b"})])
     assert path.stat().st_mode & 0o077 == 0
+
+
+def test_a_decision_on_a_new_axis_keeps_the_records_own_answers(tmp_path):
+    single = Record("a", "/a.png", guess="knee", label="knee", confidence=0.9)
+    several = Record("b", "/b.png", guess="ct", label="ct", confidence=0.8, axes={"modality": Answer("ct", "ct", 0.8)})
+    decisions = Decisions(tmp_path / "decisions.csv")
+    decisions.set_many([(single, {"plane": "frontal"}), (several, {"label": "knee"})])
+    applied = [(record.label, record.confidence) for record in decisions.apply([single, several])]
+    assert applied == [("knee|frontal", 0.9), ("ct|knee", 0.8)]

@@ -41,9 +41,7 @@ def interrupt(out, after, private=False):
 
 def run_script(out, body):
     start = "import os, sys\nfrom multicue.results import *\n"
-    script = (
-        start + "from multicue.records import Record\n" + f"SOURCES = {SOURCES}\n" + textwrap.dedent(body)
-    )
+    script = start + "from multicue.records import Record\n" + f"SOURCES = {SOURCES}\n" + textwrap.dedent(body)
     return subprocess.run([sys.executable, "-c", script, out], capture_output=True, text=True, check=False)
 
 

@@ -27,13 +27,14 @@ def label(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Label images, or the figures of papers. An unfinished run to a file goes on where it stopped."""
-    from multicue.cli.output import STDOUT, check_out, conclude, show_records, write_out
+    from multicue.cli.output import STDOUT, check_out, conclude, show_records, without_earlier_output, write_out
     from multicue.labeler.labeler import labelling_for
     from multicue.readers import discover
     from multicue.results import run_key, write_resumably
 
     sources = discover(inputs, **options.given(modalities=modality, per_series=per_series))
-    check_out(out, [*inputs, model], sources)
+    sources = without_earlier_output(sources, out)
+    check_out(out, [*inputs, model, *(source.path for source in sources)])
     labelling = labelling_for(sources, model, **options.given(min_confidence=min_confidence))
     private = any(source.dicom for source in sources)
     with running(jobs, scheduler) as workers:

@@ -4,23 +4,38 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import typer
 
 from multicue.cli.terminal import say, show_table
+from multicue.errors import MulticueError
+from multicue.files import PathName
 from multicue.readers import Source
 from multicue.records import Record, Status
-from multicue.results import check_output, json_line, write_records
+from multicue.results import check_output, json_line, read_records, write_records
 
 STDOUT = "-"
 MOST_FAILURES = 10
 """Failures that are spelled out on standard error."""
 
 
-def check_out(out: str | None, inputs: Iterable[str | os.PathLike[str] | None], sources: Iterable[Source] = ()) -> None:
+def check_out(out: str | None, inputs: Iterable[PathName | None]) -> None:
     """Refuse, before any work, an output that cannot be written or that is an input."""
     if out not in (None, STDOUT):
-        check_output(out, [*filter(None, inputs), *(source.path for source in sources)])
+        check_output(out, filter(None, inputs))
+
+
+def without_earlier_output(sources: list[Source], out: str | None) -> list[Source]:
+    """Results that an earlier run wrote into an input folder are there to be replaced, and are no input."""
+    if out is None or out == STDOUT:
+        return sources
+    try:
+        next(read_records(out))
+    except (MulticueError, StopIteration):
+        return sources
+    target = Path(out).resolve()
+    return [s for s in sources if s.status != "skipped" or Path(s.path).resolve() != target] or sources
 
 
 def write_out(records: Iterable[Record], out: str, *, private: bool) -> Counter[Status]:

@@ -25,7 +25,7 @@ def dense_sift(grey: NDArray[np.uint8], cell: int) -> Floats:
     """Descriptors of shape (rows, columns, 128) for every block of 4×4 cells of `cell` pixels.
 
     A pixel votes for its own cell alone, and for the two nearest directions. Lowe also shares votes between
-    cells, which made no difference to the visual words' accuracy.
+    cells, and weights them by a Gaussian; without either, cells can be shared.
     """
     cells = _bin_gradients(np.pad(grey, 1, mode="edge").astype(np.float32), cell)
     return _join_cells(cells, np.float32(FLAT * CELLS * cell**2))

@@ -14,7 +14,7 @@ from multicue.kernels import Matrix
 from multicue.records import Sample
 
 DESCRIPTORS_PER_WORD = 60
-"""How many descriptors k-means is given. More did not make better words."""
+"""How many descriptors k-means is given."""
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from multicue.errors import UsageError
 from multicue.evaluation.cross_validation import Trial, answer_rows, cross_validate
 from multicue.evaluation.outcome import Evaluation, Scorer
 from multicue.execution import Workers
+from multicue.files import PathName
 from multicue.labeler import Labeler, load
 from multicue.labeler.answering import MIN_CONFIDENCE, Answerer, check_confidence
-from multicue.labeler.labeler import PathName
 from multicue.readers import Labels
 
 FUSIONS: dict[str, dict[str, Any]] = {

@@ -11,10 +11,10 @@ from multicue.execution import Workers
 from multicue.export.crops import PROVENANCE, whole_image
 from multicue.export.folders import Folder
 from multicue.export.outcome import Outcome
+from multicue.files import PathName
 from multicue.readers import Source, discover, load
 from multicue.readers.formats import Format
 from multicue.records import Record
-from multicue.results.destination import PathName
 
 COLUMNS = ("image", "caption", "label", "group", *PROVENANCE)
 GLANCE = 32

@@ -12,9 +12,10 @@ from multicue.export.folders import Folder
 from multicue.export.irma_run import write_run
 from multicue.export.label_studio import write_tasks
 from multicue.export.outcome import Outcome
+from multicue.files import PathName
 from multicue.records import Record
 from multicue.results import Decisions, Filter, decisions_path, read_records
-from multicue.results.destination import PathName, check_destination
+from multicue.results.destination import check_destination
 
 Format = Literal["files", "panels", "label-studio", "irma-run"]
 

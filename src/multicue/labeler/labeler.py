@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from multicue.errors import ModelError, UsageError
 from multicue.execution import Workers
+from multicue.files import PathName
 from multicue.labeler.answering import MIN_CONFIDENCE, Answerer, check_confidence, record_name
 from multicue.labeler.features import Features, describe_rows
 from multicue.labeler.info import model_info
@@ -18,8 +19,6 @@ from multicue.labeler.targets import check_classes, tidied
 from multicue.readers import Input, Labels, Source, discover, label_rows, read_labels
 from multicue.records import Record
 from multicue.taxonomy import Paths, choose_taxonomy
-
-PathName = str | os.PathLike[str]
 
 BUILT_IN = {name: Path(__file__).with_name("models") / f"{name}.multicue" for name in ("figures", "radiology")}
 

@@ -10,6 +10,7 @@ from unicodedata import normalize
 from PIL.Image import Image
 
 from multicue.errors import TableError, UsageError
+from multicue.files import PathName
 from multicue.readers.folders import absolute, file_source, folder_sources, is_foreign
 from multicue.readers.formats import PMC_ID, Format
 from multicue.readers.limits import PER_SERIES
@@ -17,7 +18,6 @@ from multicue.readers.source import Source
 from multicue.readers.tables import TableRow, read_table
 from multicue.readers.triage import triage
 
-PathName = str | os.PathLike[str]
 Input = PathName | Image | tuple[PathName | Image | None, str | None] | Source
 
 

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from multicue.errors import TableError, UsageError
-from multicue.readers.discovery import Input, PathName, item_source, row_source
+from multicue.files import PathName
+from multicue.readers.discovery import Input, item_source, row_source
 from multicue.readers.folders import folder_sources, is_foreign
 from multicue.readers.label_studio import is_json, read_tasks
 from multicue.readers.limits import PER_SERIES

@@ -6,8 +6,7 @@ import jinja2
 
 from multicue.evaluation import Evaluation
 from multicue.execution import Workers
-from multicue.files import replacing
-from multicue.labeler.labeler import PathName
+from multicue.files import PathName, replacing
 from multicue.report import plots
 from multicue.report.mistakes import surest_mistakes, thumbnails
 from multicue.results.destination import writing

@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from multicue.errors import UsageError
-from multicue.files import replacing
+from multicue.files import PathName, replacing
 from multicue.readers.tables import column_key, read_table
-from multicue.records import AXIS_SEPARATOR, Answer, Record
-from multicue.results.destination import PathName, sole_writer, writing
+from multicue.records import AXIS_SEPARATOR, UNKNOWN, Answer, Record
+from multicue.results.destination import sole_writer, writing
 from multicue.results.sheets import write_sheet
 
 COLUMNS = ("image", "source", "caption", "group")
@@ -130,11 +130,13 @@ def _stamp(path: Path) -> tuple[int, int, int] | None:
 
 
 def _decided(record: Record, labels: dict[str, str]) -> Record:
-    if list(labels) == [ONLY_AXIS] and ONLY_AXIS not in map(column_key, record.axes or ()):
+    if list(labels) == [ONLY_AXIS] and not record.axes:
         label = labels[ONLY_AXIS]
         suspect = record.suspect and column_key(record.header or "") != column_key(label)
-        return replace(record, guess=label, label=label, confidence=1.0, axes=None, suspect=suspect)
+        return replace(record, guess=label, label=label, confidence=1.0, suspect=suspect)
     axes = dict(record.axes or {})
+    if not axes and record.guess is not None:
+        axes[ONLY_AXIS] = Answer(record.guess, record.label or UNKNOWN, record.confidence or 0.0)
     spelled = {column_key(axis): axis for axis in axes}
     axes |= {spelled.get(axis, axis): Answer(label, label, 1.0) for axis, label in labels.items()}
     return replace(

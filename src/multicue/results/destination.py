@@ -7,8 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from multicue.errors import UsageError
-
-PathName = str | os.PathLike[str]
+from multicue.files import PathName
 
 
 def check_destination(out: Path, inputs: Iterable[PathName] = ()) -> None:

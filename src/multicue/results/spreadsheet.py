@@ -1,6 +1,5 @@
 """Records as CSV."""
 
-import csv
 import json
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,8 +17,6 @@ NESTED = ("probabilities", "cues", "axes", "box", "panels")
 KIND_SEPARATOR = "+"
 """As in the `contains` column of a table of labels."""
 
-LONGEST_CELL = 2**31 - 1
-
 
 def write(rows: Iterable[Values], path: Path) -> None:
     """The header depends on the axes of every row, so the rows wait on disk until all are seen."""
@@ -35,7 +32,6 @@ def write(rows: Iterable[Values], path: Path) -> None:
 
 
 def read(path: Path) -> Iterator[Record]:
-    csv.field_size_limit(LONGEST_CELL)
     for row in read_table(path, REQUIRED):
         where = f"{path}, line {row.line}"
         yield record_from(_values(row, where), where)

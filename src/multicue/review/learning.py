@@ -12,10 +12,11 @@ import numpy as np
 
 from multicue.errors import ModelError, MulticueError, UsageError
 from multicue.execution import Workers
+from multicue.files import PathName
 from multicue.fusion.comparison import Indices
 from multicue.labeler import Labeler, load
 from multicue.labeler.answering import record_name
-from multicue.labeler.labeler import BUILT_IN, PathName
+from multicue.labeler.labeler import BUILT_IN
 from multicue.labeler.model import Model
 from multicue.labeler.model_file import content_hash, save_model
 from multicue.records import Record

@@ -11,8 +11,8 @@ import numpy as np
 
 from multicue.errors import UsageError
 from multicue.execution import Workers
+from multicue.files import PathName
 from multicue.labeler import Labeler
-from multicue.labeler.labeler import PathName
 from multicue.readers.tables import column_key
 from multicue.records import AXIS_SEPARATOR, Record
 from multicue.results import Decisions

@@ -54,11 +54,7 @@ def values(dataset: Dataset, keyword: str) -> list[Any]:
         value = dataset.get(keyword)
     except (ValueError, TypeError, OverflowError):
         return []
-    return [
-        item
-        for item in (value if isinstance(value, MultiValue | list) else [value])
-        if item not in (None, "")
-    ]
+    return [item for item in (value if isinstance(value, MultiValue | list) else [value]) if item not in (None, "")]
 
 
 def text(dataset: Dataset, keyword: str) -> str:
@@ -101,6 +97,4 @@ def _check_inflated_size(path: str) -> None:
 
 def _check_size(size: int) -> None:
     if size > MAX_DICOM_BYTES:
-        raise ReadError(
-            f"The DICOM file is over the limit of {MAX_DICOM_BYTES:,} bytes. Export fewer frames."
-        )
+        raise ReadError(f"The DICOM file is over the limit of {MAX_DICOM_BYTES:,} bytes. Export fewer frames.")

@@ -5,13 +5,13 @@ Each format's module is imported when a paper first needs it, since lxml, PDFium
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from multicue.errors import ReadError
+from multicue.readers.formats import PMC_ID
 from multicue.readers.papers.figures import STACKED, Figure, named, to_sample
 from multicue.readers.papers.formats import HEAD_BYTES, is_archive, is_jats, is_pdf
 from multicue.records import Record, Sample
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 __all__ = ["companions", "is_paper", "load_paper", "reopen_figure"]
-
-PMC_ID = re.compile(r"PMC\d+(\.\d+)?", re.IGNORECASE)
 
 
 def load_paper(path: str, paper_id: str, side: int | None) -> list[Sample]:
