@@ -12,12 +12,13 @@ from multicue.files import PathName
 from multicue.labeler import Labeler
 from multicue.labeler.answering import MIN_CONFIDENCE
 from multicue.readers import PER_SERIES, Labels, Row, Source, common_spellings, discover, read_labels
-from multicue.records import Record
+from multicue.records import DIGITS, Record
 
 DEFAULT_TAG = "BodyPartExamined"
-ODDS = 25
-"""A value is suspect when the pixels make another this many times as likely. One in twenty headers or so is
-wrong, so smaller odds are more often the model's mistake than the header's."""
+ODDS = 3
+"""How many times as likely as the stated value the guess has to be, at least, for that value to be suspect."""
+COMMON = 2
+"""A value's size, as a multiple of the mean, past which it earns no more trust."""
 
 
 def audit(
@@ -45,9 +46,11 @@ def audit(
     labeler = Labeler()
     with workers or Workers() as running:
         [trial] = cross_validate(labeler, table, [labeler.recipe], running, MIN_CONFIDENCE)
+    stated = [row.labels.get(table.axes[0]) for row in table.rows]
+    needed = _odds_needed(Counter(filter(None, stated)))
     judged = {
-        row.source.id: _judged(record, row.labels.get(table.axes[0]))
-        for row, record in zip(table.rows, trial.records, strict=True)
+        record.id: replace(record, header=value, suspect=bool(value and _odds_against(value, record) >= needed[value]))
+        for record, value in zip(trial.records, stated, strict=True)
     }
     return [judged.get(source.id) or replace(source.record(), suspect=False) for source in sources]
 
@@ -60,7 +63,7 @@ def ranked_suspects(records: Collection[Record]) -> list[Record]:
 def _by_header(sources: list[Source], tag: str, path: Path) -> Labels:
     readable = [source for source in sources if source.dicom and source.status == "ok"]
     spellings = common_spellings((source.header for source in readable if source.header), inner_spaces=True)
-    if len(values := Counter(spellings.values())) < 2:
+    if len(values := set(spellings.values())) < 2:
         raise TableError(
             f"{path} has {'only one value' if values else 'no value'} of {tag}, so there is nothing to learn from. "
             "Audit another --tag, or teach the classes with `multicue review`."
@@ -72,9 +75,15 @@ def _by_header(sources: list[Source], tag: str, path: Path) -> Labels:
     return Labels((tag,), rows)
 
 
-def _judged(record: Record, header: str | None) -> Record:
-    chances = record.probabilities or {}
-    if header is None or not chances or record.guess == header:
-        return replace(record, header=header, suspect=False)
-    stated = chances.get(header, min(*chances.values(), 1 - sum(chances.values())))
-    return replace(record, header=header, suspect=max(chances.values()) >= ODDS * stated)
+def _odds_needed(sizes: Counter[str]) -> dict[str, float]:
+    """A slip lands on any one other value less often the more there are, and makes up more of a rare value."""
+    mean = sizes.total() / len(sizes)
+    return {value: ODDS * max((len(sizes) - 1) * min(size / mean, COMMON), 1) for value, size in sizes.items()}
+
+
+def _odds_against(value: str, record: Record) -> float:
+    """A value that is not among the record's likeliest gets the most that it could have."""
+    if not (chances := record.probabilities):
+        return 0.0
+    chance = chances.get(value, min(*chances.values(), 1 - sum(chances.values())))
+    return max(chances.values()) / max(chance, 10**-DIGITS)

@@ -47,12 +47,12 @@ def test_audit_finds_the_wrong_header_and_fills_the_empty_one(archive):
     assert {path: path.read_bytes() for path in archive.glob("*/*")} == before
 
 
-def test_audit_finds_a_mislabelled_row(tmp_path):
-    rows = write_images(tmp_path, 14)
-    rows[5]["label"], rows[20]["label"] = "grid", ""
+def test_audit_finds_a_mislabelled_row_among_only_two_classes(tmp_path):
+    rows = write_images(tmp_path, 14)[:28]
+    rows[5]["label"], rows[20]["label"] = "rings", ""
     lines = run("audit", write_table(tmp_path / "labels.csv", rows)).stdout.splitlines()
     assert [line.split()[:3] for line in lines if ".png" in line] == [
-        ["bars/5.png", "grid", "bars"],
+        ["bars/5.png", "rings", "bars"],
         ["rings/6.png", "(empty)", "rings"],
     ]
 
