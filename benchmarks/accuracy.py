@@ -82,8 +82,7 @@ def float32() -> None:
     graph = build_graph(load_file(weights_file()), quantised=False).SerializeToString()
     with cold_cache():
         graph_file().write_bytes(graph)
-        for table in ("xray", "figures"):
-            print_row(f"{table}, float32", multicue.evaluate(data(table, "labels.csv")).scores.accuracy)
+        print_row("xray, float32", multicue.evaluate(data("xray", "labels.csv")).scores.accuracy)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """Finding the images whose pixels contradict their header or label, by learning from the archive itself."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from multicue.errors import TableError
@@ -10,9 +11,9 @@ from multicue.evaluation.cross_validation import cross_validate
 from multicue.execution import Workers
 from multicue.files import PathName
 from multicue.labeler import Labeler
-from multicue.labeler.answering import MIN_CONFIDENCE
+from multicue.labeler.answering import LIKELIEST
 from multicue.readers import PER_SERIES, Labels, Row, Source, common_spellings, discover, read_labels
-from multicue.records import DIGITS, Record
+from multicue.records import Record
 
 DEFAULT_TAG = "BodyPartExamined"
 ODDS = 3
@@ -43,15 +44,12 @@ def audit(
         sources = [*(row.source for row in table.rows), *table.skipped]
     else:
         table = _by_header(sources, tag or DEFAULT_TAG, path)
-    labeler = Labeler()
-    with workers or Workers() as running:
-        [trial] = cross_validate(labeler, table, [labeler.recipe], running, MIN_CONFIDENCE)
     stated = [row.labels.get(table.axes[0]) for row in table.rows]
-    needed = _odds_needed(Counter(filter(None, stated)))
-    judged = {
-        record.id: replace(record, header=value, suspect=bool(value and _odds_against(value, record) >= needed[value]))
-        for record, value in zip(trial.records, stated, strict=True)
-    }
+    labeler, sizes = Labeler(), Counter(filter(None, stated))
+    with workers or Workers() as running:
+        [trial] = cross_validate(labeler, table, [labeler.recipe], running, likeliest=len(sizes))
+    needed = _odds_needed(sizes)
+    judged = {record.id: _judged(record, value, needed) for record, value in zip(trial.records, stated, strict=True)}
     return [judged.get(source.id) or replace(source.record(), suspect=False) for source in sources]
 
 
@@ -81,9 +79,9 @@ def _odds_needed(sizes: Counter[str]) -> dict[str, float]:
     return {value: ODDS * max((len(sizes) - 1) * min(size / mean, COMMON), 1) for value, size in sizes.items()}
 
 
-def _odds_against(value: str, record: Record) -> float:
-    """A value that is not among the record's likeliest gets the most that it could have."""
+def _judged(record: Record, value: str | None, needed: Mapping[str, float]) -> Record:
+    """The record comes with every value's probability, and leaves with the usual few."""
     if not (chances := record.probabilities):
-        return 0.0
-    chance = chances.get(value, min(*chances.values(), 1 - sum(chances.values())))
-    return max(chances.values()) / max(chance, 10**-DIGITS)
+        return replace(record, header=value, suspect=False)
+    suspect = value is not None and max(chances.values()) >= needed[value] * chances.get(value, 0)
+    return replace(record, header=value, suspect=suspect, probabilities=dict(islice(chances.items(), LIKELIEST)))

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -50,16 +51,19 @@ class Trial:
 
 
 def cross_validate(
-    labeler: Labeler, table: Labels, recipes: Sequence[Recipe], workers: Workers, min_confidence: float
+    labeler: Labeler, table: Labels, recipes: Sequence[Recipe], workers: Workers, **answering: Any
 ) -> list[Trial]:
-    """A trial for each of `recipes`, which all have the labeler's cues. Rows without labels are only answered."""
+    """A trial for each of `recipes`, which all have the labeler's cues. Rows without labels are only answered.
+
+    `answering` are settings of the `Answerer`.
+    """
     folds = outer_folds(table, labeler.seed)
     trials = [Trial([row.source.record() for row in table.rows]) for _ in recipes]
     for number, fold in enumerate(folds, 1):
         log.info("Fold %d of %d", number, len(folds))
         features = labeler.describe(Labels(table.axes, _outside(table, fold)), workers)
         trainer = Trainer(features, table.axes, labeler.taxonomy, labeler.seed, workers.jobs)
-        answerers = [Answerer.of(trainer.model(recipe), f"fold{number}", min_confidence) for recipe in recipes]
+        answerers = [Answerer.of(trainer.model(recipe), f"fold{number}", **answering) for recipe in recipes]
         del trainer, features  # Or two folds' Gram matrices would be in memory at once.
         answers = answer_rows([table.rows[n] for n in fold], answerers, workers)
         for trial, answerer, records in zip(trials, answerers, answers, strict=True):

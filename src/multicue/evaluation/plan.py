@@ -57,7 +57,7 @@ class Plan:
             return self._score_model(labeler.answerer(min_confidence), workers)
         others = {name: replace(labeler.recipe, **parts) for name, parts in FUSIONS.items() if self.compare}
         recipes = [labeler.recipe, *(recipe for recipe in others.values() if recipe != labeler.recipe)]
-        trials = cross_validate(labeler, table, recipes, workers, min_confidence)
+        trials = cross_validate(labeler, table, recipes, workers, min_confidence=min_confidence)
         fusions = {name: trials[recipes.index(recipe)] for name, recipe in others.items()}
         return Scorer(table, table.axes, labeler.taxonomy, trials[0], fusions).evaluation()
 

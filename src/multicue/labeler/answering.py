@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -35,15 +35,16 @@ NO_KNOWN_WORDS = "There is no image, and the model knows none of the caption's w
 
 @dataclass(frozen=True)
 class Answerer:
-    """A model, its name in records, and how sure a label has to be."""
+    """A model, its name in records, how sure a label has to be, and how many probabilities to give."""
 
     model: Model
     name: str
     min_confidence: float = MIN_CONFIDENCE
+    likeliest: int = LIKELIEST
 
     @classmethod
-    def of(cls, model: Model, name: str, min_confidence: float) -> Self:
-        return cls(model, record_name(name, content_hash(model)), min_confidence)
+    def of(cls, model: Model, name: str, **settings: Any) -> Self:
+        return cls(model, record_name(name, content_hash(model)), **settings)
 
     def __call__(self, samples: Sequence[Sample]) -> list[Record]:
         """A new record for each sample that needs an answer, and its own for any other."""
@@ -83,7 +84,7 @@ class Answerer:
         answers, likeliest = {}, []
         for name, row in chances.items():
             classes = self.model.axes[name].classes
-            order = np.argsort(-row, kind="stable")[:LIKELIEST]
+            order = np.argsort(-row, kind="stable")[: self.likeliest]
             label = UNKNOWN if doubt else self.model.taxonomy.answer(classes, row, self.min_confidence)
             answers[name] = Answer(classes[order[0]], label, round(float(row.max()), DIGITS))
             likeliest.append({classes[n]: float(row[n]) for n in order})
