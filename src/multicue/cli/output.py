@@ -1,10 +1,9 @@
 """Where records go: to a file, to standard output as JSON Lines, or to a table for a person."""
 
-import os
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import typer
 
@@ -12,7 +11,7 @@ from multicue.cli.terminal import say, show_table
 from multicue.errors import MulticueError
 from multicue.files import PathName
 from multicue.readers import Source
-from multicue.records import Record, Status
+from multicue.records import AXIS_SEPARATOR, Record, Status
 from multicue.results import check_output, json_line, read_records, write_records
 
 STDOUT = "-"
@@ -51,11 +50,10 @@ def write_out(records: Iterable[Record], out: str, *, private: bool) -> Counter[
 
 
 def show_records(records: Sequence[Record]) -> None:
-    """Without the folder that they all share, names fit in 80 columns."""
-    folder = records[0].id[: records[0].id.rfind(os.sep) + 1]
-    while not all(record.id.startswith(folder) for record in records):
-        folder = folder[: folder.rfind(os.sep, 0, -1) + 1]
-    rows = [(r.id.removeprefix(folder), r.label or r.status, r.confidence, _notes(r)) for r in records]
+    names = _short_names([record.id for record in records])
+    rows = [
+        (name, _spaced(r.label or r.status), r.confidence, _notes(r)) for name, r in zip(names, records, strict=True)
+    ]
     show_table(["Image", "Label", "Confidence", "Notes"], rows)
 
 
@@ -75,8 +73,22 @@ def conclude(counts: Counter[Status], out: str | None) -> None:
         raise typer.Exit(1)
 
 
+def _short_names(ids: Sequence[str]) -> Sequence[str]:
+    """With only as many folders as it takes to tell them apart, so that they fit in 80 columns."""
+    paths = [PurePath(id).parts for id in ids]
+    for depth in range(1, max(map(len, paths), default=0)):
+        if len(set(names := [str(PurePath(*parts[-depth:])) for parts in paths])) == len(ids):
+            return names
+    return ids
+
+
+def _spaced(label: str | None) -> str:
+    """So that a long label wraps between its axes."""
+    return (label or "").replace(AXIS_SEPARATOR, f" {AXIS_SEPARATOR} ")
+
+
 def _notes(record: Record) -> str:
-    notes = [f"Guess: {record.guess}."] if record.guess != record.label else []
+    notes = [f"Guess: {_spaced(record.guess)}."] if record.guess != record.label else []
     if record.contains and record.contains != [record.label]:
         panels = f"{len(record.panels)} panels: " if len(record.panels or ()) > 1 and record.panels else "Has "
         notes.append(f"{panels}{', '.join(record.contains)}.")
