@@ -11,12 +11,14 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rich.console import Console
+    from rich.console import Console, JustifyMethod
 
     from multicue.execution import Workers
 
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 """Control codes, overrides of the writing direction, and the bytes of a file name that are not text."""
+UNBROKEN = 30
+"""Names up to this long stay on one line, and the other columns make room."""
 
 
 def printable(text: object) -> str:
@@ -63,7 +65,9 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for n, heading in enumerate(headings):
         numeric = any(isinstance(row[n], int | float) for row in rows)
-        table.add_column(printable(heading), justify="right" if numeric else "left", overflow="fold")
+        short = all(len(str(row[n])) <= UNBROKEN for row in rows)
+        justify: JustifyMethod = "right" if numeric else "left"
+        table.add_column(printable(heading), justify=justify, overflow="fold", no_wrap=n == 0 and short)
     for row in rows:
         table.add_row(*(f"{x:.3f}" if isinstance(x, float) else "" if x is None else printable(x) for x in row))
     console().print(table)
