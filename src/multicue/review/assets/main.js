@@ -9,7 +9,7 @@ import { chosen, columns, current, deselect, move, search, selectSeen, shown, to
 import { listen } from "./keys.js";
 import { pick } from "./picker.js";
 import { openSpotCheck } from "./spot-check.js";
-import { showStatus, status, updateStatus } from "./status.js";
+import { status, updateStatus } from "./status.js";
 
 const POLL_MILLISECONDS = 1000;
 const fetchCounts = latestOnly((asked) => get("search", { ...asked, like: null }));
@@ -70,7 +70,7 @@ function like() {
 
 async function train() {
   shown.touched = false;
-  showStatus(await inTurn(() => post("train")));
+  await updateStatus(await inTurn(() => post("train")));
 }
 
 listen({

@@ -3,20 +3,21 @@
 import { get, latestOnly } from "./api.js";
 import { byId, number, terms, toast } from "./dom.js";
 
-const fetchStatus = latestOnly(() => get("status"));
+const fetchStatus = latestOnly((given) => given ?? get("status"));
 
 export let status = null;
 
-export async function updateStatus() {
+/** A status that is `given` overtakes any poll still on its way, which would be out of date. */
+export async function updateStatus(given) {
   try {
-    const now = await fetchStatus();
+    const now = await fetchStatus(given);
     if (now) showStatus(now);
   } catch (error) {
     showProblem(error.message);
   }
 }
 
-export function showStatus(now) {
+function showStatus(now) {
   if (status?.training && !now.training && !now.problem)
     toast(`Trained. The model is saved as ${now.model_path}`, "long");
   status = now;
