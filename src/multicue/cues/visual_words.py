@@ -15,6 +15,8 @@ from multicue.records import Sample
 
 DESCRIPTORS_PER_WORD = 60
 """How many descriptors k-means is given."""
+STRIP = 256
+"""Descriptors whose products with the words stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -68,9 +70,11 @@ class VisualWords2007(VisualWords):
 
 def nearest_words(descriptors: Matrix, vocabulary: Matrix) -> NDArray[np.intp]:
     """The index of the nearest word, for descriptors of shape (rows, columns, 128)."""
-    closeness = descriptors.reshape(-1, LENGTH) @ vocabulary.T
-    closeness -= (vocabulary**2).sum(axis=1) / 2
-    return np.asarray(closeness.argmax(axis=1).reshape(descriptors.shape[:2]))
+    rows, halves = descriptors.reshape(-1, LENGTH), (vocabulary**2).sum(axis=1) / 2
+    words = [
+        (rows[start : start + STRIP] @ vocabulary.T - halves).argmax(axis=1) for start in range(0, len(rows), STRIP)
+    ]
+    return np.concatenate(words).reshape(descriptors.shape[:2])
 
 
 def spatial_histogram(words: NDArray[np.intp], size: int, grid: int) -> Vector:
