@@ -5,15 +5,13 @@ A search computes the measure once and tries many settings on it.
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from multicue.arrays import Matrix
 from multicue.cache import compiled
 
-Matrix = NDArray[np.floating[Any]]
-"""Float32 from the cues. Users' own features may be float64, and then stay so."""
 Family = Literal["linear", "polynomial", "rbf", "chi2"]
 Measure = Literal["dot", "euclidean", "chi2"]
 

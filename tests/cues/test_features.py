@@ -16,7 +16,8 @@ from multicue.cues.image_statistics import summarise
 from multicue.cues.kinds import network
 from multicue.cues.kinds.mosaics import compose
 from multicue.cues.kinds.patches import Patches, overlaps
-from multicue.cues.visual_words import nearest_words, spatial_histogram
+from multicue.cues.nearest_words import nearest_words
+from multicue.cues.visual_words import spatial_histogram
 from multicue.records import Record, Sample
 
 
@@ -49,12 +50,24 @@ def test_a_flat_region_has_the_zero_descriptor():
     assert not dense_sift(np.full((16, 16), 90, np.uint8), 4).any()
 
 
-def test_words_are_the_nearest_and_are_counted_by_subimage():
+@pytest.mark.parametrize("size", [1, 9, 500])
+def test_words_are_as_near_as_the_nearest(size):
     random = np.random.default_rng(0)
-    descriptors, vocabulary = random.random((4, 6, 128), np.float32), random.random((9, 128), np.float32)
-    assert_array_equal(
-        nearest_words(descriptors, vocabulary).ravel(), cdist(descriptors.reshape(-1, 128), vocabulary).argmin(1)
-    )
+    descriptors = dense_sift(random.integers(256, size=(160, 160), dtype=np.uint8), 4)
+    rows = descriptors.reshape(-1, 128)
+    vocabulary = rows[random.integers(len(rows), size=(size, 3))].mean(axis=1)
+    distances = cdist(rows, vocabulary)
+    chosen = nearest_words(descriptors, vocabulary).ravel()
+    assert_allclose(distances[np.arange(len(rows)), chosen], distances.min(axis=1), atol=1e-6)
+
+
+def test_words_that_bytes_cannot_tell_apart_are_told_apart():
+    descriptor = np.full((1, 1, 128), 0.09, np.float32)
+    vocabulary = np.array([[0.0895] * 128, [0.0903] * 128, [0.3] * 128, [0.0] * 128], np.float32)
+    assert nearest_words(descriptor, vocabulary).item() == 1
+
+
+def test_words_are_counted_by_subimage():
     assert_allclose(8 * spatial_histogram(np.array([[0, 0, 1, 1], [0, 1, 1, 1]]), 2, 2), [2, 0, 0, 2, 1, 1, 0, 2])
 
 

@@ -3,17 +3,24 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
+from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.svm import SVC
 
+from multicue.arrays import softmax
 from multicue.fusion import search
 from multicue.fusion.best_fold import KERNELS, PENALTIES, keep_best_fold
-from multicue.fusion.calibration import Calibration, softmax
-from multicue.fusion.comparison import SelfComparison
+from multicue.fusion.calibration import Calibration
+from multicue.fusion.comparison import Comparison, SelfComparison
+from multicue.fusion.familiarity import Familiarity
 from multicue.fusion.folds import assign_folds
+from multicue.fusion.landmarks import cluster_means
 from multicue.fusion.learner import Learner
 from multicue.fusion.machines import stack, worst_duels
 from multicue.fusion.solvers import Settings, fit_machine
@@ -48,11 +55,39 @@ def test_a_linear_cue_gives_the_same_margins_without_references(blobs):
     )
 
 
-def test_nearly_full_rank_is_nearly_kernel_ridge(blobs):
-    low = replace(blobs, comparison=SelfComparison.of({"x": X}, rank=44))
-    gram, means = rbf_kernel(X, gamma=0.1) + 1, blobs.signs.mean(axis=0)
-    reference = KernelRidge(alpha=0.25, kernel="precomputed").fit(gram, blobs.signs - means).predict(gram) + means
-    assert_allclose(fit_machine(low, SETTINGS).margins(low.comparison), reference, atol=0.02)
+def test_a_low_rank_machine_is_ridge_regression_on_nystroems_features(blobs):
+    low = replace(blobs, comparison=SelfComparison.of({"x": X}, rank=8))
+    nystroem = Nystroem(lambda a, b: np.exp(-0.1 * (a - b) @ (a - b)) + 1, n_components=8)
+    mapped, means = nystroem.fit(low.comparison.references["x"]).transform(X), blobs.signs.mean(axis=0)
+    reference = Ridge(alpha=0.25, fit_intercept=False).fit(mapped, blobs.signs - means).predict(mapped) + means
+    assert_allclose(fit_machine(low, SETTINGS).margins(low.comparison), reference, atol=1e-3)
+
+
+def test_landmarks_are_one_step_of_k_means_whatever_the_jobs():
+    rows = np.random.default_rng(0).normal(size=(1500, 4))
+    comparison = SelfComparison.of({"x": rows}, rank=20, jobs=3)
+    reference = KMeans(20, init=rows[comparison.seeds], max_iter=1).fit(rows).cluster_centers_
+    assert_allclose(comparison.references["x"], reference)
+
+
+def test_a_landmark_ignores_rows_that_lack_the_cue_and_survives_a_twin():
+    assert_array_equal(cluster_means(np.array([[2.0, 4], [0, 0], [0, 0]]), np.array([0, 0, 1])), [[2, 4], [0, 0]])
+    assert_array_equal(SelfComparison.of({"x": np.ones((6, 2))}, rank=4).references["x"], np.ones((4, 2)))
+
+
+def test_new_rows_are_familiar_to_landmarks_and_strangers_are_not():
+    rows, new = np.random.default_rng(0).normal(size=(2, 900, 60))
+    comparison = SelfComparison.of({"x": rows}, rank=600)
+    familiar = Familiarity.fit(comparison, "x", "euclidean", np.arange(900), np.arange(900))
+    assert familiar(Comparison({"x": new}, comparison.references)).mean() > 0.99
+    assert not familiar(Comparison({"x": new + 3}, comparison.references)).any()
+
+
+@pytest.mark.parametrize("rank", [None, 10])
+def test_some_rows_are_compared_exactly_with_each_other(rank):
+    rows = np.array([3, 7, 20, 41])
+    few = SelfComparison.of({"x": X}, rank=rank).among(rows, {"x": "euclidean"})
+    assert_allclose(few.measured("x", "euclidean"), cdist(X[rows], X[rows], "sqeuclidean"), atol=1e-9)
 
 
 def test_the_closed_form_equals_refitting_without_each_group(blobs):

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from multicue import cache
+from multicue.arrays import Matrix
 from multicue.cues.cue import StandardisedCue, Vector
 from multicue.cues.dinov2.tokens import GRID, SIDE, WIDTH, encode
 from multicue.cues.dinov2.weights import GRAPH, SHA256, check_weights, graph_file
 from multicue.cues.thumbnails import square
-from multicue.kernels import Matrix
 from multicue.records import Sample
 
 

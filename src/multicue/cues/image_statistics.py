@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from multicue.arrays import Doubles, Mask
 from multicue.cues.cue import StandardisedCue
 from multicue.cues.thumbnails import grey
 from multicue.records import Sample
-
-Doubles = NDArray[np.float64]
 
 EDGE_THRESHOLD = 0.10
 
@@ -73,6 +72,6 @@ def sobel(levels: NDArray[np.uint8]) -> tuple[Doubles, Doubles]:
     return down, across
 
 
-def edges(levels: NDArray[np.uint8]) -> NDArray[np.bool_]:
+def edges(levels: NDArray[np.uint8]) -> Mask:
     """Where the gradient passes the threshold. Edges are not thinned: the paper mentions no such step."""
     return np.asarray(np.hypot(*sobel(levels)) > EDGE_THRESHOLD)

@@ -7,16 +7,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from multicue.arrays import Indices, Matrix
 from multicue.cues.cue import Cue, Vector
 from multicue.cues.dense_sift import LENGTH, dense_sift
+from multicue.cues.nearest_words import nearest_words, products_graph
 from multicue.cues.thumbnails import grey
-from multicue.kernels import Matrix
 from multicue.records import Sample
 
 DESCRIPTORS_PER_WORD = 60
 """How many descriptors k-means is given."""
-STRIP = 256
-"""Descriptors whose products with the words stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,9 @@ class VisualWords(Cue):
     size: int = 256
     grid: int = 2
     vocabulary: Matrix | None = None
+
+    def prepare(self) -> None:
+        products_graph()
 
     def extract(self, sample: Sample) -> NDArray[np.uint8]:
         return grey(sample, self.side)
@@ -68,16 +70,7 @@ class VisualWords2007(VisualWords):
     size: int = 500
 
 
-def nearest_words(descriptors: Matrix, vocabulary: Matrix) -> NDArray[np.intp]:
-    """The index of the nearest word, for descriptors of shape (rows, columns, 128)."""
-    rows, halves = descriptors.reshape(-1, LENGTH), (vocabulary**2).sum(axis=1) / 2
-    words = [
-        (rows[start : start + STRIP] @ vocabulary.T - halves).argmax(axis=1) for start in range(0, len(rows), STRIP)
-    ]
-    return np.concatenate(words).reshape(descriptors.shape[:2])
-
-
-def spatial_histogram(words: NDArray[np.intp], size: int, grid: int) -> Vector:
+def spatial_histogram(words: Indices, size: int, grid: int) -> Vector:
     """The shares of a map's words, subimage by subimage: `grid`² × `size` numbers that sum to one."""
     rows, columns = (np.arange(length) * grid // length for length in words.shape)
     counts = np.bincount(((rows[:, None] * grid + columns) * size + words).ravel(), minlength=grid**2 * size)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from multicue.arrays import Indices
 from multicue.errors import TableError
 from multicue.execution import Workers
-from multicue.fusion.comparison import Indices
 from multicue.fusion.folds import assign_folds, split_by
 from multicue.fusion.machines import Fusion, support_vectors
 from multicue.labeler import Labeler

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.stats import binomtest
 
-Flags = NDArray[np.bool_]
-Doubles = NDArray[np.float64]
+from multicue.arrays import Doubles, Indices, Mask
 
 Z = 1.96
 """Standard errors in a 95% interval."""
@@ -42,7 +40,7 @@ class Coverage:
     accuracy: float
 
 
-def class_score(true: Flags, said: Flags) -> ClassScore:
+def class_score(true: Mask, said: Mask) -> ClassScore:
     """A ratio with nothing to divide by is 0."""
     hits, support, claims = int((true & said).sum()), int(true.sum()), int(said.sum())
     return ClassScore(hits / (claims or 1), hits / (support or 1), 2 * hits / (support + claims or 1), support)
@@ -55,14 +53,14 @@ def wilson_interval(share: float, count: float) -> tuple[float, float]:
     return max((share + pull / 2 - reach) / (1 + pull), 0.0), min((share + pull / 2 + reach) / (1 + pull), 1.0)
 
 
-def accuracy_interval(right: Flags, groups: NDArray[np.intp]) -> tuple[float, float]:
+def accuracy_interval(right: Mask, groups: Indices) -> tuple[float, float]:
     """Wilson's interval, widened by as much as images of one group tend to be wrong together."""
     share = float(right.mean())
     variance = (np.bincount(groups, right - share) ** 2).sum() / len(right) ** 2
     return wilson_interval(share, min(len(right), share * (1 - share) / variance if variance else np.inf))
 
 
-def calibration_bins(confidences: Doubles, right: Flags) -> list[Bin]:
+def calibration_bins(confidences: Doubles, right: Mask) -> list[Bin]:
     """The filled ones of 15 equal bins."""
     edges = [*np.arange(BINS) / BINS, np.inf]
     members = [(low <= confidences) & (confidences < high) for low, high in pairwise(edges)]
@@ -74,7 +72,7 @@ def calibration_error(bins: list[Bin]) -> float:
     return float(np.average([abs(b.confidence - b.accuracy) for b in bins], weights=[b.count for b in bins]))
 
 
-def coverage(confidences: Doubles, right: Flags) -> list[Coverage]:
+def coverage(confidences: Doubles, right: Mask) -> list[Coverage]:
     kept = {threshold: confidences >= threshold for threshold in THRESHOLDS}
     return [Coverage(t, float(k.mean()), float(right[k].mean())) for t, k in kept.items() if k.any()]
 

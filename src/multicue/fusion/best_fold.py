@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from multicue.fusion.comparison import Indices
+from multicue.arrays import Indices
 from multicue.fusion.machines import Machine, Margins
 from multicue.fusion.solvers import Settings, fit_machine
 from multicue.fusion.training_set import TrainingSet

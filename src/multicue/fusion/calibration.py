@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from multicue.fusion.comparison import Indices
+from multicue.arrays import Doubles, Indices, softmax
 from multicue.fusion.machines import Margins
 
-Probabilities = NDArray[np.float64]
+Probabilities = Doubles
 
 USUAL = np.array([3.0, 0.0])
 """The slope and the weight of the class sizes towards which a fit on few rows is drawn."""
@@ -23,7 +22,7 @@ class Calibration:
     """A softmax of `slope` times the margins plus `offsets`, with a share `doubt` spread evenly."""
 
     slope: float
-    offsets: NDArray[np.float64]
+    offsets: Doubles
     doubt: float
 
     @classmethod
@@ -45,13 +44,7 @@ class Calibration:
         return np.asarray((1 - self.doubt) * chances + self.doubt / margins.shape[1])
 
 
-def softmax(logits: Margins) -> Probabilities:
-    odds: Probabilities = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    odds /= odds.sum(axis=-1, keepdims=True)
-    return odds
-
-
-def _fit_softmax(inputs: NDArray[np.float64], targets: Indices) -> NDArray[np.float64]:
+def _fit_softmax(inputs: Doubles, targets: Indices) -> Doubles:
     """The most probable weights for `inputs` of shape (n_rows, n_classes, 2), by damped Newton steps.
 
     The prior is a unit Gaussian around `USUAL`, so rows that separate perfectly do not give certainty.

@@ -1,22 +1,20 @@
 """Rows measured against reference rows, cue by cue. Every machine of a model shares one comparison."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from multicue.kernels import Kernel, Matrix, Measure, pairwise
-
-Indices = NDArray[np.intp]
+from multicue.arrays import Doubles, Indices, Matrix, blocks
+from multicue.fusion.landmarks import cluster_means, nearest_seeds
+from multicue.kernels import Kernel, Measure, pairwise
 
 EXACT_ROWS = 12_000
 """Up to here every training row is a reference. A Gram matrix of this size takes 1.2 GB."""
 LANDMARKS = 4_096
 """References for larger sets, which get a low-rank machine."""
-BLOCK = 512
-"""Rows of a Gram matrix made at a time, so that temporaries stay small."""
 
 
 @dataclass
@@ -37,32 +35,61 @@ class Comparison:
             self._measured[cue, measure] = pairwise(measure, self.features[cue], self.references[cue], self.jobs)
         return self._measured[cue, measure]
 
-    def gram(self, kernels: Mapping[str, Kernel], rows: Indices, columns: Indices) -> NDArray[np.float64]:
+    def gram(self, kernels: Mapping[str, Kernel], rows: Indices, columns: Indices) -> Doubles:
         """The sum of the cues' kernels, between some rows and some references."""
         gram = np.zeros((len(rows), len(columns)))
-        for start in range(0, len(rows), BLOCK):
+        for block in blocks(len(rows)):
             for cue, kernel in kernels.items():
-                block = self.measured(cue, kernel.measure)[rows[start : start + BLOCK]]
-                gram[start : start + BLOCK] += kernel(block.take(columns, axis=1))
+                if kernel.weight:
+                    gram[block] += kernel(self.measured(cue, kernel.measure)[rows[block]].take(columns, axis=1))
         return gram
 
 
 @dataclass
 class SelfComparison(Comparison):
-    """Training rows against themselves. `landmarks` are the rows that serve as references."""
+    """Training rows against themselves or, if they are many, against landmarks.
 
-    landmarks: Indices = field(kw_only=True)
+    Each reference is the mean of a cluster of rows around one of the `seeds`, and `clusters` has each row's.
+    In an exact comparison every row is a cluster of its own.
+    """
+
+    seeds: Indices = field(kw_only=True)
+    clusters: Indices = field(kw_only=True)
 
     @classmethod
-    def of(cls, features: Mapping[str, Matrix], seed: int = 0, jobs: int = 1, rank: int | None = None) -> Self:
-        """With `rank` random landmarks. By default all rows, or `LANDMARKS` of more than `EXACT_ROWS`."""
+    def of(
+        cls,
+        features: Mapping[str, Matrix],
+        seed: int = 0,
+        jobs: int = 1,
+        rank: int | None = None,
+        as_stored: Callable[[Matrix], Matrix] = np.asarray,
+    ) -> Self:
+        """With `rank` landmarks. By default all rows, or `LANDMARKS` of more than `EXACT_ROWS`.
+
+        `as_stored` rounds the landmarks as a model will, so that machines are fitted to what they later get.
+        """
         count = len(next(iter(features.values())))
         rank = rank or (count if count <= EXACT_ROWS else LANDMARKS)
         if rank >= count:
-            return cls(features, features, jobs, landmarks=np.arange(count))
-        landmarks = np.sort(np.random.default_rng(seed).choice(count, rank, replace=False))
-        return cls(features, {cue: x[landmarks] for cue, x in features.items()}, jobs, landmarks=landmarks)
+            return cls(features, features, jobs, seeds=np.arange(count), clusters=np.arange(count))
+        seeds = np.sort(np.random.default_rng(seed).choice(count, rank, replace=False))
+        clusters = nearest_seeds(features, seeds, jobs)
+        landmarks = {cue: as_stored(cluster_means(matrix, clusters)) for cue, matrix in features.items()}
+        return cls(features, landmarks, jobs, seeds=seeds, clusters=clusters)
 
     @property
     def is_exact(self) -> bool:
-        return len(self.landmarks) == len(self)
+        return len(self.seeds) == len(self)
+
+    @cached_property
+    def of_references(self) -> Comparison:
+        """The references against each other."""
+        return Comparison(self.references, self.references, self.jobs)
+
+    def among(self, rows: Indices, measures: Mapping[str, Measure]) -> Self:
+        """Some rows against each other, exactly. What this comparison has to measure anyway is not measured twice."""
+        few = self.of({cue: self.features[cue][rows] for cue in measures}, jobs=self.jobs)
+        if self.is_exact:
+            few._measured = {key: self.measured(*key)[rows].take(rows, axis=1) for key in measures.items()}
+        return few

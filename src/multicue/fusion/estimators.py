@@ -11,12 +11,13 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
+from multicue.arrays import Matrix
 from multicue.fusion.calibration import Probabilities
 from multicue.fusion.comparison import Comparison, SelfComparison
 from multicue.fusion.heads import FusionName
 from multicue.fusion.learner import Learner
 from multicue.fusion.training_set import TrainingSet
-from multicue.kernels import MEASURES, Family, Matrix
+from multicue.kernels import MEASURES, Family
 
 FLOATS = [np.float64, np.float32]
 

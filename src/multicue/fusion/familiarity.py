@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from multicue.fusion.comparison import BLOCK, Comparison, Indices, SelfComparison
+from multicue.arrays import Indices, Mask, Matrix, blocks
+from multicue.fusion.comparison import Comparison, SelfComparison
 from multicue.kernels import Measure
 
 FALSE_REJECTIONS = 0.002
@@ -28,16 +28,17 @@ class Familiarity:
     @classmethod
     def fit(cls, comparison: SelfComparison, cue: str, measure: Measure, rows: Indices, groups: Indices) -> Self:
         """Set the limit by how far each of `rows` lies from other groups. `groups` covers the comparison."""
-        distances = comparison.measured(cue, measure)
-        others = groups[comparison.landmarks]
-        nearest = np.concatenate(
-            [
-                np.where(groups[block, None] == others, np.inf, distances[block]).min(axis=1)
-                for block in np.split(rows, range(BLOCK, len(rows), BLOCK))
-            ]
-        )
+        nearest = np.concatenate([_nearest(comparison, cue, measure, rows[b], groups) for b in blocks(len(rows))])
         tail = np.quantile(nearest, 1 - FALSE_REJECTIONS, method="higher") * (1 + SMALL_SET / len(rows))
         return cls(cue, measure, float(min(max(tail, LEAST_RATIO * np.median(nearest)), np.finfo("f").max)))
 
-    def __call__(self, comparison: Comparison) -> NDArray[np.bool_]:
+    def __call__(self, comparison: Comparison) -> Mask:
         return np.asarray(comparison.measured(self.cue, self.measure).min(axis=1) <= self.limit)
+
+
+def _nearest(comparison: SelfComparison, cue: str, measure: Measure, rows: Indices, groups: Indices) -> Matrix:
+    """The distance to the nearest reference that neither holds the row nor grew from one of its group."""
+    distances = comparison.measured(cue, measure)[rows]
+    distances[groups[rows, None] == groups[comparison.seeds]] = np.inf
+    distances[np.arange(len(rows)), comparison.clusters[rows]] = np.inf
+    return np.asarray(distances.min(axis=1))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from multicue.fusion.comparison import Indices
+from multicue.arrays import Indices
 
 
 def assign_folds(targets: Indices, groups: Indices, count: int, seed: int) -> Indices:

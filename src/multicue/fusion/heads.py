@@ -9,6 +9,7 @@ import numpy as np
 from multicue.fusion.calibration import Calibration, Probabilities
 from multicue.fusion.comparison import Comparison
 from multicue.fusion.machines import Fusion, Machine, Margins
+from multicue.kernels import Kernel
 
 FusionName = Literal["mck", "das", "stack"]
 
@@ -20,6 +21,10 @@ class Head:
     cues: Sequence[str]
     fusion: Fusion
     calibration: Calibration
+
+    @property
+    def kernels(self) -> dict[str, Kernel]:
+        return {cue: kernel for machine in self.fusion.machines for cue, kernel in machine.kernels.items()}
 
     def probabilities(self, comparison: Comparison) -> Probabilities:
         """Shape (n_rows, n_classes). Each row sums to one."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from multicue.arrays import Indices, Mask
 from multicue.fusion.best_fold import keep_best_fold
 from multicue.fusion.calibration import Calibration
-from multicue.fusion.comparison import Indices, SelfComparison
+from multicue.fusion.comparison import SelfComparison
 from multicue.fusion.heads import FusionName, Head
 from multicue.fusion.machines import STACKED, Accumulation, Fusion, Machine, Margins, Stack, accumulate, stack
 from multicue.fusion.search import losses, tune_cue, tune_shares, tune_together
@@ -44,7 +44,7 @@ class Learner:
 
     data: TrainingSet
     families: Mapping[str, Family]
-    present: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)
+    present: Mapping[str, Mask] = field(default_factory=dict)
     best_fold: bool = False
     _alone: dict[str, Trained] = field(default_factory=dict, init=False)
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from multicue.fusion.comparison import Comparison, Indices
-from multicue.kernels import Kernel, Matrix
+from multicue.arrays import Doubles, Indices, Matrix
+from multicue.fusion.comparison import Comparison
+from multicue.kernels import Kernel
 
-Margins = NDArray[np.float64]
+Margins = Doubles
 
 STACKED = "margins"
 """The name of the only cue that a second-level machine has."""

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from multicue.arrays import Mask
 from multicue.fusion.calibration import Calibration
 from multicue.fusion.heads import PresenceHead, two_sided
 from multicue.fusion.search import PENALTIES
@@ -14,7 +14,7 @@ from multicue.fusion.training_set import TrainingSet
 from multicue.kernels import Kernel
 
 
-def train_presence(data: TrainingSet, kernels: Mapping[str, Kernel], holds: NDArray[np.bool_]) -> PresenceHead:
+def train_presence(data: TrainingSet, kernels: Mapping[str, Kernel], holds: Mask) -> PresenceHead:
     """One machine for each column of `holds`, of shape (n_rows, n_questions), on kernels already chosen."""
     data, settings = replace(data, one_vs_one=False), Settings(kernels, PENALTIES[0])
     signs = np.where(holds, 1, -1).astype(np.int8)

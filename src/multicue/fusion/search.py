@@ -1,30 +1,29 @@
 """Choosing kernel widths, cue weights and C by grouped cross-validation.
 
-Candidates are tried on a least-squares SVM, whose margins with each group left out cost one matrix inverse for
+Candidates are tried on a least-squares SVM, whose margins with each group left out cost one factorisation for
 all classes. It ranks settings much as the SVM does, and needs no folds.
 
 Every choice starts from a plain default, such as even weights, and leaves it only for a candidate that is
 better by more than a standard error.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 import scipy.linalg
-from numpy.typing import NDArray
 
+from multicue.arrays import Doubles, Indices
 from multicue.fusion.calibration import Calibration
-from multicue.fusion.comparison import Indices
 from multicue.fusion.folds import split_by
 from multicue.fusion.machines import Margins
 from multicue.fusion.solvers import Settings
 from multicue.fusion.training_set import TrainingSet
-from multicue.kernels import Family, Kernel
+from multicue.kernels import MEASURES, Family, Kernel
 
 Candidate = TypeVar("Candidate")
-Losses = NDArray[np.float64]
+Losses = Doubles
 Shares = dict[str, float]
 
 WIDTHS = (1.0, 0.25, 0.5, 2.0, 4.0)
@@ -39,32 +38,33 @@ STEPS = (0, 1 / 3, 3)
 
 def tune_cue(data: TrainingSet, cue: str, family: Family) -> Settings:
     """Settings for one cue alone."""
-    data = data.for_search([cue])
+    data = data.for_search({cue: MEASURES[family]})
     if family == "linear":
         parameters = [1.0]
     elif family == "polynomial":
         parameters = [*DEGREES]
     else:
-        mean = float(data.comparison.measured(cue, Kernel(family).measure).mean()) or 1.0
+        mean = float(data.comparison.measured(cue, MEASURES[family]).mean()) or 1.0
         parameters = [width / mean for width in WIDTHS]
     candidates = [{cue: _standardised(data, cue, Kernel(family, parameter))} for parameter in parameters]
-    return _tune_penalty(data, prefer(candidates, lambda kernels: _least_squares_losses(data, kernels)))
+    trials = _Trials(data)
+    return _tune_penalty(trials, prefer(candidates, trials.losses))
 
 
 def tune_together(data: TrainingSet, alone: Mapping[str, Kernel]) -> Settings:
     """Settings for the sum of the cues' kernels: weights, then each width again beside the other cues."""
-    data = data.for_search(alone)
+    data = data.for_search({cue: kernel.measure for cue, kernel in alone.items()})
+    trials = _Trials(data)
 
     def weighted(shares: Shares) -> dict[str, Kernel]:
         return {cue: replace(alone[cue], weight=share) for cue, share in shares.items()}
 
-    kernels = weighted(tune_shares(list(alone), lambda shares: _least_squares_losses(data, weighted(shares))))
+    kernels = weighted(tune_shares(list(alone), lambda shares: trials.losses(weighted(shares))))
     for cue, kernel in kernels.items():
         if kernel.measure != "dot":
             widths = [replace(kernel, parameter=kernel.parameter * step) for step in (1, 0.5, 2)]
-            candidates = [kernels | {cue: _standardised(data, cue, width)} for width in widths]
-            kernels = prefer(candidates, lambda kernels: _least_squares_losses(data, kernels))
-    return _tune_penalty(data, kernels)
+            kernels = prefer([kernels | {cue: _standardised(data, cue, width)} for width in widths], trials.losses)
+    return _tune_penalty(trials, kernels)
 
 
 def tune_shares(cues: Sequence[str], losses_of: Callable[[Shares], Losses]) -> Shares:
@@ -100,30 +100,43 @@ def losses(data: TrainingSet, margins: Margins) -> Losses:
     return np.asarray((chances * (data.costs[data.targets] - chances @ data.costs / 2)).sum(axis=1))
 
 
-def leave_groups_out(gram: NDArray[np.float64], signs: NDArray[np.float64], groups: Indices, ridge: float) -> Margins:
+def leave_groups_out(gram: Doubles, signs: Doubles, groups: Indices, ridge: float) -> Margins:
     """Kernel ridge regression's answer for each row, had its group been left out.
 
-    With A the inverse of the regularised Gram matrix, a group's residuals are A[g, g]⁻¹ (A y)[g].
+    With A the inverse of the regularised Gram matrix, a group's residuals are A[g, g]⁻¹ (A y)[g]. Only those
+    blocks of A are needed, so it is left as RᵀR, where R is the inverse of the Cholesky factor.
     """
     regularised = gram.astype(np.float32)
     regularised[np.diag_indices(len(gram))] += ridge
-    inverse = scipy.linalg.inv(regularised, overwrite_a=True, assume_a="pos")
-    weights = inverse @ signs.astype(np.float32)
-    margins: Margins = signs - weights / np.diag(inverse)[:, None]
+    factor = scipy.linalg.cholesky(regularised.T, lower=True, overwrite_a=True, check_finite=False)
+    root = scipy.linalg.lapack.strtri(factor, lower=True, overwrite_c=True)[0]
+    weights = root.T @ (root @ signs.astype(np.float32))
+    margins: Margins = signs - weights / np.einsum("ij,ij->j", root, root)[:, None]
     for rows in split_by(groups):
         if len(rows) > 1:
-            margins[rows] = signs[rows] - np.linalg.solve(inverse[np.ix_(rows, rows)], weights[rows])
+            columns = root[:, rows]
+            margins[rows] = signs[rows] - np.linalg.solve(columns.T @ columns, weights[rows])
     return margins
 
 
-def _least_squares_losses(data: TrainingSet, kernels: Mapping[str, Kernel], penalty: float = PENALTIES[0]) -> Losses:
-    gram = data.comparison.gram(kernels, data.rows, data.rows) + 1  # The 1 gives an intercept.
-    signs = 2 * np.eye(len(data.costs))[data.targets] - 1
-    return losses(data, leave_groups_out(gram, signs, data.separable_groups, RIDGE / penalty))
+class _Trials:
+    """Tries candidates on the least-squares SVM, each once: one step's winner is the next one's default."""
+
+    def __init__(self, data: TrainingSet) -> None:
+        self._data = data
+        self._signs = 2 * np.eye(len(data.costs))[data.targets] - 1
+        self._tried: dict[Hashable, Losses] = {}
+
+    def losses(self, kernels: Mapping[str, Kernel], penalty: float = PENALTIES[0]) -> Losses:
+        data, key = self._data, (penalty, *((cue, kernel) for cue, kernel in kernels.items() if kernel.weight))
+        if key not in self._tried:
+            gram = data.comparison.gram(kernels, data.rows, data.rows) + 1  # The 1 gives an intercept.
+            self._tried[key] = losses(data, leave_groups_out(gram, self._signs, data.separable_groups, RIDGE / penalty))
+        return self._tried[key]
 
 
-def _tune_penalty(data: TrainingSet, kernels: Mapping[str, Kernel]) -> Settings:
-    return Settings(kernels, prefer(PENALTIES, lambda penalty: _least_squares_losses(data, kernels, penalty)))
+def _tune_penalty(trials: _Trials, kernels: Mapping[str, Kernel]) -> Settings:
+    return Settings(kernels, prefer(PENALTIES, lambda penalty: trials.losses(kernels, penalty)))
 
 
 def _standardised(data: TrainingSet, cue: str, kernel: Kernel) -> Kernel:

@@ -11,15 +11,16 @@ from numpy.typing import NDArray
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
+from multicue.arrays import Doubles, Indices, blocks
 from multicue.errors import UsageError
-from multicue.fusion.comparison import EXACT_ROWS, Indices, SelfComparison
+from multicue.fusion.comparison import EXACT_ROWS, SelfComparison
 from multicue.fusion.machines import Machine, Margins
 from multicue.fusion.training_set import TrainingSet
 from multicue.kernels import Kernel
 
 Signs = NDArray[np.int8]
-Doubles = NDArray[np.float64]
 
+ONE_VS_ONE_LIMIT = f"One-vs-one needs exact machines, which take at most {EXACT_ROWS:,} rows. Use one-vs-all (ova)."
 CHUNK = 4_096
 """Rows that the low-rank solver takes in at a time."""
 
@@ -40,7 +41,7 @@ def fit_machine(data: TrainingSet, settings: Settings, signs: Signs | None = Non
     if data.comparison.is_exact:
         coefficients, intercepts = _support_vector_machines(data.comparison, data.rows, signs, settings)
     elif data.one_vs_one:
-        raise UsageError(f"One-vs-one takes at most {EXACT_ROWS:,} rows. Use --multiclass ova.")
+        raise UsageError(ONE_VS_ONE_LIMIT)
     else:
         with threadpool_limits(data.comparison.jobs):
             coefficients, intercepts = _low_rank_machines(data.comparison, data.rows, signs, settings)
@@ -98,14 +99,14 @@ def _low_rank_machines(
     With K of rows by landmarks and L of landmarks by landmarks, solve (KᵀK + L / 2C) a = Kᵀy. Adding 1 to the
     kernel gives the intercept.
     """
-    columns = np.arange(len(comparison.landmarks))
-    normal = (comparison.gram(settings.kernels, comparison.landmarks, columns) + 1) / (2 * settings.penalty)
+    columns = np.arange(len(comparison.seeds))
+    normal = (comparison.of_references.gram(settings.kernels, columns, columns) + 1) / (2 * settings.penalty)
     means = signs.mean(axis=0)
     moments = np.zeros((len(columns), len(means)))
-    for start in range(0, len(rows), CHUNK):
-        block = comparison.gram(settings.kernels, rows[start : start + CHUNK], columns) + 1
-        normal += block.T @ block
-        moments += block.T @ (signs[start : start + CHUNK] - means)
+    for chunk in blocks(len(rows), CHUNK):
+        gram = comparison.gram(settings.kernels, rows[chunk], columns) + 1
+        normal += gram.T @ gram
+        moments += gram.T @ (signs[chunk] - means)
     normal[columns, columns] *= 1 + 1e-8  # Repeated landmarks would make it singular.
     coefficients = scipy.linalg.cho_solve(scipy.linalg.cho_factor(normal, overwrite_a=True), moments)
     return coefficients, means + coefficients.sum(axis=0)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
-from multicue.fusion.comparison import Indices, SelfComparison
+from multicue.arrays import Doubles, Indices, Mask
+from multicue.fusion.comparison import SelfComparison
 from multicue.fusion.folds import assign_folds, split_by
+from multicue.kernels import Measure
 
 INNER_FOLDS = 5
 SEARCH_ROWS = 2_000
@@ -28,14 +30,14 @@ class TrainingSet:
     rows: Indices
     targets: Indices
     groups: Indices
-    costs: NDArray[np.float64]
+    costs: Doubles
     one_vs_one: bool = False
     seed: int = 0
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, chosen: NDArray[np.bool_] | Indices) -> TrainingSet:
+    def __getitem__(self, chosen: Mask | Indices) -> TrainingSet:
         return replace(self, rows=self.rows[chosen], targets=self.targets[chosen], groups=self.groups[chosen])
 
     @property
@@ -55,9 +57,7 @@ class TrainingSet:
         """The groups. If there is only one, each row stands alone, or nothing could be held out."""
         return self.groups if np.ptp(self.groups) else np.arange(len(self))
 
-    def for_search(self, cues: Iterable[str]) -> TrainingSet:
+    def for_search(self, measures: Mapping[str, Measure]) -> TrainingSet:
         """At most `SEARCH_ROWS` random rows, compared exactly and with each other alone."""
         drawn = self[np.sort(np.random.default_rng(self.seed).permutation(len(self))[:SEARCH_ROWS])]
-        features = {cue: self.comparison.features[cue][drawn.rows] for cue in cues}
-        comparison = SelfComparison.of(features, jobs=self.comparison.jobs)
-        return replace(drawn, comparison=comparison, rows=np.arange(len(drawn)))
+        return replace(drawn, comparison=self.comparison.among(drawn.rows, measures), rows=np.arange(len(drawn)))

@@ -10,18 +10,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from multicue.arrays import Mask, Matrix
 from multicue.cues import Cue, Kinds, make_cue
 from multicue.cues.cue import Vector
 from multicue.cues.kinds.learning import Lesson, learn_kinds
 from multicue.errors import TableError
 from multicue.execution import Workers
 from multicue.fusion.folds import assign_folds
-from multicue.kernels import Matrix
 from multicue.labeler.recipes import Recipe
-from multicue.labeler.references import Quantised
+from multicue.labeler.references import as_stored
 from multicue.labeler.targets import group_numbers, numbered
 from multicue.readers import Row, Source, load
 from multicue.readers.formats import Format
@@ -42,7 +41,7 @@ class Features:
     cues: dict[str, Cue]
     rows: list[Row]
     matrices: dict[str, Matrix]
-    present: dict[str, NDArray[np.bool_]]
+    present: dict[str, Mask]
     failures: list[Record]
 
 
@@ -73,7 +72,7 @@ def describe_rows(rows: Sequence[Row], recipe: Recipe, workers: Workers, seed: i
         for name, vector in (result | cross_fitted.get(n, {})).items():
             if name not in matrices:
                 matrices[name] = np.zeros((len(rows), len(vector)), np.float32)
-            matrices[name][len(kept)], present[name][len(kept)] = Quantised.of(vector[None]).rows[0], True
+            matrices[name][len(kept)], present[name][len(kept)] = as_stored(vector[None])[0], True
         kept.append(rows[n])
     used = [name for name in cues if name in matrices and matrices[name].size]
     for name in cues:

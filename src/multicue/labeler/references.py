@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from multicue.kernels import Matrix
+from multicue.arrays import Matrix
 
 STEPS = 127
 
@@ -28,3 +28,8 @@ class Quantised:
     def rows(self) -> Matrix:
         steps = self.codes / np.float32(STEPS)
         return np.asarray(steps * np.abs(steps) * self.peaks, np.float32)
+
+
+def as_stored(rows: Matrix) -> Matrix:
+    """What comes back from a model that keeps these rows."""
+    return Quantised.of(rows).rows

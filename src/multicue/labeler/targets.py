@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from multicue.arrays import Indices
 from multicue.errors import TableError
-from multicue.fusion.comparison import Indices
 from multicue.readers import Labels, Row
 from multicue.records import AXIS_SEPARATOR
 from multicue.taxonomy import Taxonomy

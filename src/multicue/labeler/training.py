@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from multicue.arrays import Indices
 from multicue.errors import TableError
-from multicue.fusion.comparison import Indices, SelfComparison
+from multicue.fusion.comparison import SelfComparison
 from multicue.fusion.familiarity import Familiarity
 from multicue.fusion.heads import PresenceHead
 from multicue.fusion.learner import Learner
@@ -18,7 +19,7 @@ from multicue.kernels import MEASURES
 from multicue.labeler.features import Features, leave_out
 from multicue.labeler.model import Axis, Contents, Model
 from multicue.labeler.recipes import Recipe
-from multicue.labeler.references import Quantised
+from multicue.labeler.references import Quantised, as_stored
 from multicue.labeler.targets import check_classes, group_numbers
 from multicue.taxonomy import Taxonomy
 
@@ -36,7 +37,7 @@ class Trainer:
         self.seed = seed
         self.groups = group_numbers(features.rows)
         self.sizes = {axis: Counter(r.labels[axis] for r in features.rows if axis in r.labels) for axis in axes}
-        self.comparison = SelfComparison.of(features.matrices, seed, jobs)
+        self.comparison = SelfComparison.of(features.matrices, seed, jobs, as_stored=as_stored)
         self._learners: dict[tuple[str, str], Learner] = {}
 
     def model(self, recipe: Recipe) -> Model:
@@ -105,8 +106,7 @@ class Trainer:
             data = self._learner(name, recipe).having(head.cues)
             data = data[np.flatnonzero(holds[data.rows].any(axis=1))]
             if len(data) > 1:
-                kernels = {cue: kernel for m in head.fusion.machines for cue, kernel in m.kernels.items()}
-                heads.append(train_presence(data, kernels, holds[data.rows]))
+                heads.append(train_presence(data, head.kernels, holds[data.rows]))
         return Contents(kinds, heads) if heads else None
 
     def _familiarity(self) -> Familiarity | None:

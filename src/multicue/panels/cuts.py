@@ -7,6 +7,7 @@ from math import log1p
 import numpy as np
 from PIL.Image import Image
 
+from multicue.arrays import Matrix
 from multicue.panels.gutters import (
     BLACK_GUTTER,
     BLUR,
@@ -17,7 +18,7 @@ from multicue.panels.gutters import (
     pixel_traits,
     profiles,
 )
-from multicue.panels.network import Matrix, logits
+from multicue.panels.network import logits
 from multicue.panels.surroundings import content_sums, surroundings
 from multicue.records import Box
 

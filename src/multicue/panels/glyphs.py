@@ -5,11 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from multicue.arrays import Mask, Matrix
 from multicue.cache import compiled
 from multicue.panels.gutters import Counts, Pixels
-from multicue.panels.network import Matrix
-
-Mask = NDArray[np.bool_]
 
 INKS = ((165, False), (70, False), (190, True))
 """Thresholds, and whether ink is lighter: dark on paper, black on a picture, white on a picture."""

@@ -6,9 +6,10 @@ from math import inf, log
 
 import numpy as np
 
+from multicue.arrays import Matrix, softmax
 from multicue.panels.glyphs import find_glyphs
 from multicue.panels.gutters import MIN_SIDE, Pixels
-from multicue.panels.network import Matrix, logits
+from multicue.panels.network import logits
 from multicue.records import Box
 
 ALPHABET = "ABCDEFGHIJKLMNOP"
@@ -77,9 +78,7 @@ def read_letters(grey: Pixels, named: str) -> list[Label]:
 
 def letter_probabilities(looks: Matrix) -> Matrix:
     """Of shape (n_glyphs, style, letter). A letter whose two cases look alike counts for both."""
-    outputs = logits("letters", looks)
-    odds = np.exp(outputs - outputs.max(axis=1, keepdims=True))
-    shares = (odds / odds.sum(axis=1, keepdims=True))[:, :-1].reshape(len(looks), 2, 2, len(ALPHABET))
+    shares = softmax(logits("letters", looks))[:, :-1].reshape(len(looks), 2, 2, len(ALPHABET))
     shares[..., CASELESS] = shares[..., CASELESS].sum(axis=1, keepdims=True)
     probabilities: Matrix = shares.reshape(len(looks), len(STYLES), len(ALPHABET))
     return probabilities

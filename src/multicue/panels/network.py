@@ -4,9 +4,8 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
-from numpy.typing import NDArray
 
-Matrix = NDArray[np.float32]
+from multicue.arrays import Matrix
 
 
 def logits(name: str, features: Matrix) -> Matrix:

@@ -7,9 +7,9 @@ from math import log, log1p, sqrt
 
 import numpy as np
 
+from multicue.arrays import Matrix
 from multicue.cache import compiled
 from multicue.panels.gutters import BLACK_GUTTER, BLUR, INK, LIT, STEP_X, STEP_Y, TRAITS, Counts, Pixels, peak
-from multicue.panels.network import Matrix
 from multicue.records import Box
 
 STRIDE = 3

@@ -12,12 +12,12 @@ import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from multicue.arrays import BLOCK, Indices, Matrix, blocks
 from multicue.cache import remembered
 from multicue.cues import FEATURE_VERSION, Cue, Kinds, make_cue
 from multicue.cues.cue import Vector
 from multicue.execution import Workers
-from multicue.fusion.comparison import BLOCK, Indices
-from multicue.kernels import MEASURES, Kernel, Matrix, pairwise
+from multicue.kernels import MEASURES, Kernel, pairwise
 from multicue.labeler.references import Quantised
 from multicue.readers import WORKING_SIDE, reopen
 from multicue.records import Record, Sample
@@ -79,7 +79,8 @@ class Descriptions:
         masks = np.transpose([present[described] for present in self.present.values()])
         for mask in np.unique(masks, axis=0):
             cues = [cue for cue, has in zip(self.present, mask, strict=True) if has]
-            yield from ((cues, block) for block in _blocks(described[(masks == mask).all(axis=1)]))
+            alike = described[(masks == mask).all(axis=1)]
+            yield from ((cues, alike[block]) for block in blocks(len(alike)))
 
     def similarity(self, kernels: Mapping[str, Kernel], these: Indices, those: Indices) -> Matrix:
         """The sum of the kernels, of shape (len(these), len(those)). A cue that either row lacks adds nothing."""
@@ -89,7 +90,8 @@ class Descriptions:
                 others = self.rows(cue, those)
                 used = np.flatnonzero(others.any(axis=0)) if kernel.measure == "dot" else None  # Captions are sparse.
                 others = others if used is None else others[:, used]
-                measured = [pairwise(kernel.measure, others, self.rows(cue, b, used)) for b in _blocks(these, STRIP)]
+                strips = (self.rows(cue, these[strip], used) for strip in blocks(len(these), STRIP))
+                measured = [pairwise(kernel.measure, others, strip) for strip in strips]
                 total += kernel(np.hstack(measured).T) * np.outer(self.present[cue][these], self.present[cue][those])
         return total
 
@@ -107,10 +109,6 @@ class Descriptions:
         """If two threads get here at once, they share the first one's."""
         codes, peaks = np.zeros((len(self.records), length), np.int8), np.zeros((len(self.records), 1), np.float32)
         return self._tables.setdefault(cue, Quantised(codes, peaks))
-
-
-def _blocks(numbers: Indices, size: int = BLOCK) -> Iterator[Indices]:
-    return (numbers[start : start + size] for start in range(0, len(numbers), size))
 
 
 def _nothing(record: Record, reason: str) -> dict[str, Any]:

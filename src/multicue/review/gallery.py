@@ -7,14 +7,12 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from multicue.fusion.comparison import Indices
-from multicue.kernels import Matrix
+from multicue.arrays import Indices, Mask, Matrix
 from multicue.readers.tables import column_key
 from multicue.records import Answer, Record
 from multicue.results.decisions import ONLY_AXIS
 from multicue.review.predictions import AxisPredictions
 
-Mask = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 
 

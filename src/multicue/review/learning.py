@@ -10,10 +10,10 @@ from threading import Thread
 
 import numpy as np
 
+from multicue.arrays import Indices, Mask
 from multicue.errors import ModelError, MulticueError, UsageError
 from multicue.execution import Workers
 from multicue.files import PathName
-from multicue.fusion.comparison import Indices
 from multicue.labeler import Labeler, load
 from multicue.labeler.answering import record_name
 from multicue.labeler.labeler import BUILT_IN
@@ -24,7 +24,6 @@ from multicue.results.destination import beside
 from multicue.review import retraining
 from multicue.review.collection import Collection
 from multicue.review.descriptions import Descriptions, fit_cues
-from multicue.review.gallery import Mask
 from multicue.review.predictions import Predictions, load_predictions, save_predictions
 from multicue.review.queue import shuffled
 from multicue.review.retraining import Decided
@@ -104,7 +103,7 @@ class Learning:
         if model is None:
             kernels = descriptions.even_kernels()
         else:
-            kernels = retraining.kernels_of(model.axes.get(axis) or next(iter(model.axes.values())))
+            kernels = (model.axes.get(axis) or next(iter(model.axes.values()))).heads[0].kernels
         others = described[among[described] & (described != number)]
         nearness = descriptions.similarity(kernels, np.append(number, others), np.array([number]))[1:, 0]
         return np.append(number, others[np.argsort(-nearness, kind="stable")[:LIKE]])

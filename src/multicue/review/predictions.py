@@ -8,9 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from multicue.arrays import Indices, Matrix
 from multicue.files import replacing
-from multicue.fusion.comparison import Indices
-from multicue.kernels import Matrix
 
 NO_VOTE = -1
 

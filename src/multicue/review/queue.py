@@ -9,8 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from multicue.fusion.comparison import Indices
-from multicue.kernels import Matrix
+from multicue.arrays import Indices, Matrix
 
 Similarity = Callable[[Indices, Indices], Matrix]
 

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from multicue.arrays import Indices
 from multicue.errors import UsageError
-from multicue.fusion.comparison import Comparison, Indices
-from multicue.kernels import Kernel
+from multicue.fusion.comparison import Comparison
 from multicue.labeler.features import Features
-from multicue.labeler.model import Axis, Model, head_for
+from multicue.labeler.model import Model, head_for
 from multicue.labeler.recipes import Recipe
 from multicue.labeler.targets import tidied
 from multicue.labeler.training import Trainer
@@ -76,7 +76,7 @@ def predict(descriptions: Descriptions, model: Model, decided: Decided) -> dict[
     predictions = {}
     for name, axis in model.axes.items():
         taught = np.intersect1d([n for n in decided if name in decided[n]], descriptions.described)
-        similarity = partial(descriptions.similarity, kernels_of(axis))
+        similarity = partial(descriptions.similarity, axis.heads[0].kernels)
         queue = most_useful_first(doubt(chances[name]), taught.astype(np.intp), similarity)
         predictions[name] = AxisPredictions(list(axis.classes), list(axis.alone), chances[name], votes[name], queue)
     return predictions
@@ -88,11 +88,6 @@ def varied_order(descriptions: Descriptions, seed: int = 0) -> Indices:
     doubts[descriptions.described] = 1
     similarity = partial(descriptions.similarity, descriptions.even_kernels())
     return most_useful_first(doubts, np.zeros(0, np.intp), similarity, seed)
-
-
-def kernels_of(axis: Axis) -> dict[str, Kernel]:
-    """Those of the axis's fullest head."""
-    return {cue: kernel for machine in axis.heads[0].fusion.machines for cue, kernel in machine.kernels.items()}
 
 
 def named_as_in_decisions(model: Model) -> Model:

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from multicue.arrays import Doubles
 from multicue.errors import TableError
 from multicue.records import UNKNOWN
 
@@ -72,7 +72,7 @@ class Irma:
         """Whether the answer is true in all but its wildcards."""
         return len(truth) == len(answer) and all(said in (true, "*") for true, said in zip(truth, answer, strict=True))
 
-    def answer(self, classes: Sequence[str], probabilities: NDArray[np.float64], min_confidence: float) -> str:
+    def answer(self, classes: Sequence[str], probabilities: Doubles, min_confidence: float) -> str:
         """The code of least expected error, whatever `min_confidence`. Errors add, so each axis is chosen alone."""
         return "-".join(
             answers[(probabilities @ errors).round(12).argmin()] for answers, errors in _choices(self, tuple(classes))
@@ -94,7 +94,7 @@ def _axis_error(truth: str, answer: str, choices: tuple[int, ...]) -> float:
 
 
 @lru_cache(maxsize=8)
-def _choices(irma: Irma, classes: tuple[str, ...]) -> list[tuple[list[str], NDArray[np.float64]]]:
+def _choices(irma: Irma, classes: tuple[str, ...]) -> list[tuple[list[str], Doubles]]:
     """For each axis, the answers worth giving, most precise first, and their errors (n_classes, n_answers)."""
     choices = []
     for axis, truths in enumerate(zip(*(code.split("-") for code in classes), strict=True)):

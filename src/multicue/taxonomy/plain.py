@@ -9,9 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-import numpy as np
-from numpy.typing import NDArray
-
+from multicue.arrays import Doubles
 from multicue.records import UNKNOWN
 
 
@@ -35,7 +33,7 @@ class Flat:
         """Whether all that the answer states is true."""
         return set(self.statements(answer)) <= set(self.statements(truth))
 
-    def answer(self, classes: Sequence[str], probabilities: NDArray[np.float64], min_confidence: float) -> str:
+    def answer(self, classes: Sequence[str], probabilities: Doubles, min_confidence: float) -> str:
         """The most precise answer that is sure enough."""
         chances: defaultdict[str, float] = defaultdict(float)
         for name, probability in zip(classes, probabilities, strict=True):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 from multicue.cues.dinov2.tokens import GRID, PATCH, WIDTH
+from multicue.cues.onnx_runtime import WEIGHT_LEVELS
 
 Array = NDArray[Any]
 
@@ -16,8 +17,6 @@ LAYERS = 12
 HEADS = 6
 PATCH_LAYER = 9
 """Patch tokens of this layer say more about their own place than those of the last."""
-LEVELS = 63
-"""Weights use 7 bits: with 8, sums overflow on CPUs without VNNI, and features would depend on the machine."""
 SMOOTHING = 0.75
 """How much of a layer norm's gain moves into the next weights, which evens out what is quantised."""
 RUNTIME = "com.microsoft"
@@ -47,7 +46,7 @@ class _Graph:
     def linear(self, x: str, weight: Array, bias: Array) -> str:
         if not self.quantised:
             return self.op("Add", self.op("MatMul", x, weight.T), bias)
-        scales = np.abs(weight).max(axis=1).clip(min=1e-12) / LEVELS
+        scales = np.abs(weight).max(axis=1).clip(min=1e-12) / WEIGHT_LEVELS
         steps = (weight.T / scales).round().astype(np.int8)
         return self.op("DynamicQuantizeMatMul", x, steps, scales, "", bias, domain=RUNTIME)
 

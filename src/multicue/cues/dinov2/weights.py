@@ -5,8 +5,8 @@ import logging
 from pathlib import Path
 
 from multicue import cache
+from multicue.cues.onnx_runtime import stored_graph
 from multicue.errors import ModelError
-from multicue.files import replacing
 
 log = logging.getLogger(__name__)
 
@@ -27,16 +27,15 @@ def check_weights(pinned: str) -> None:
 
 def graph_file() -> Path:
     """The ONNX graph, built on first use."""
-    path = cache.folder("weights") / f"{GRAPH}.onnx"
-    if not path.exists():
-        from safetensors.numpy import load_file
+    return stored_graph(cache.folder("weights") / f"{GRAPH}.onnx", _build)
 
-        from multicue.cues.dinov2.graph import build_graph
 
-        graph = build_graph(load_file(weights_file()))
-        with replacing(path) as draft:
-            draft.write_bytes(graph.SerializeToString())
-    return path
+def _build() -> bytes:
+    from safetensors.numpy import load_file
+
+    from multicue.cues.dinov2.graph import build_graph
+
+    return bytes(build_graph(load_file(weights_file())).SerializeToString())
 
 
 def weights_file() -> Path:

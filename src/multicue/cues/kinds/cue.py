@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL.Image import Image
 
+from multicue.arrays import Matrix
 from multicue.cues.cue import Cue, Vector
 from multicue.cues.dinov2.tokens import GRID, SIDE
 from multicue.cues.dinov2.weights import SHA256, check_weights
@@ -14,7 +15,6 @@ from multicue.cues.encoder import from_tokens
 from multicue.cues.kinds.network import Network
 from multicue.cues.kinds.patches import Patches, inked, overlaps, patch_bytes
 from multicue.cues.thumbnails import square
-from multicue.kernels import Matrix
 from multicue.panels import split
 from multicue.records import Panel, Sample
 

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL.Image import Image
 
+from multicue.arrays import Indices, Matrix
 from multicue.cues.dinov2.tokens import GRID, encode
 from multicue.cues.dinov2.weights import graph_file
 from multicue.cues.kinds.cue import Figure, Kinds
@@ -16,7 +16,6 @@ from multicue.cues.kinds.mosaics import compose
 from multicue.cues.kinds.network import Example, Network, train_network
 from multicue.cues.kinds.patches import Patches, inked, patch_bytes
 from multicue.execution import Workers
-from multicue.kernels import Matrix
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ def _mosaics(lessons: Sequence[Lesson], names: list[str], workers: Workers, seed
     """A mosaic for each single-kind figure, made of figures from its own part."""
     random = np.random.default_rng(seed)
     single = [lesson for lesson in lessons if len(lesson.contains) == 1]
-    made: list[tuple[int, Image, NDArray[np.intp]]] = []
+    made: list[tuple[int, Image, Indices]] = []
     for part in sorted({lesson.part for lesson in single}):
         own = [lesson for lesson in single if lesson.part == part]
         squares, kinds = [x.figure.square for x in own], [names.index(x.contains[0]) for x in own]

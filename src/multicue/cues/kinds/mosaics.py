@@ -7,9 +7,9 @@ and to know each kind at the size of a panel.
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
+from multicue.arrays import Indices
 from multicue.cues.dinov2.tokens import GRID, PATCH, SIDE
 from multicue.records import Box
 
@@ -23,7 +23,7 @@ RARITY = 0.6
 
 def compose(
     squares: Sequence[Image.Image], kinds: Sequence[int], random: np.random.Generator
-) -> tuple[Image.Image, NDArray[np.intp]]:
+) -> tuple[Image.Image, Indices]:
     """A 224×224 mosaic of two to four of the images, and the kind of each of its patches."""
     odds = np.bincount(kinds)[kinds] ** -RARITY
     mosaic, kind_of_patch = Image.new("RGB", (SIDE, SIDE), "white"), np.empty((GRID, GRID), np.intp)

@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from multicue.arrays import Mask, Matrix, softmax
 from multicue.cues.kinds.patches import Patches
-from multicue.kernels import Matrix
 
 HIDDEN = 64
 EPOCHS = 6
@@ -30,7 +29,7 @@ class Example:
     """A figure's patches and, with shape (256, n_kinds), the kinds that each may have."""
 
     patches: Patches
-    allowed: NDArray[np.bool_]
+    allowed: Mask
 
 
 @dataclass(frozen=True)
@@ -47,9 +46,7 @@ class Network:
 
     def chances(self, hidden: Matrix) -> Matrix:
         """Shape (n_patches, n_kinds)."""
-        logits = hidden @ self.second + self.second_bias
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        return softmax(hidden @ self.second + self.second_bias)
 
 
 def train_network(examples: Sequence[Example], seed: int) -> Network:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image
 
+from multicue.arrays import Mask, Matrix
 from multicue.cues.dinov2.tokens import GRID, PATCH
-from multicue.kernels import Matrix
 from multicue.records import Box
 
 STEPS_PER_UNIT = 6
@@ -21,7 +21,7 @@ class Patches:
     """`tokens` has shape (256, 384). `ink` tells the patches that show more than blank paper."""
 
     tokens: NDArray[np.int8]
-    ink: NDArray[np.bool_]
+    ink: Mask
 
 
 def patch_bytes(tokens: NDArray[np.float32]) -> NDArray[np.int8]:
@@ -29,7 +29,7 @@ def patch_bytes(tokens: NDArray[np.float32]) -> NDArray[np.int8]:
     return (tokens[1:] * STEPS_PER_UNIT).round().clip(-127, 127).astype(np.int8)
 
 
-def inked(square: Image) -> NDArray[np.bool_]:
+def inked(square: Image) -> Mask:
     """Which patches of a 224×224 image are not blank paper. If none is, all count."""
     cut = np.asarray(square.convert("L"), np.float32).reshape(GRID, PATCH, GRID, PATCH)
     levels = cut.swapaxes(1, 2).reshape(GRID**2, -1)

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from pydicom import Dataset
 from pydicom.pixels.processing import apply_color_lut
 
+from multicue.arrays import Doubles, Mask
 from multicue.readers import tones
 from multicue.readers.dicom.datasets import numbers, text, values
 
@@ -66,7 +67,7 @@ def _functional_group(dataset: Dataset, frame: int, keyword: str) -> Dataset:
     return dataset
 
 
-def _modality(stored: NDArray[Any], settings: Dataset) -> NDArray[np.float64]:
+def _modality(stored: NDArray[Any], settings: Dataset) -> Doubles:
     levels = stored.astype(np.float64)
     if table := _first_table(settings, "ModalityLUTSequence"):
         return _look_up(levels, table)[0].astype(np.float64)
@@ -74,7 +75,7 @@ def _modality(stored: NDArray[Any], settings: Dataset) -> NDArray[np.float64]:
     return levels * (slope[0] or 1) + intercept[0]
 
 
-def _voi(measured: NDArray[np.float64], settings: Dataset) -> NDArray[np.uint8] | None:
+def _voi(measured: Doubles, settings: Dataset) -> NDArray[np.uint8] | None:
     if table := _first_table(settings, "VOILUTSequence"):
         looked_up, top = _look_up(measured, table)
         return tones.stretch(looked_up, 0, top)
@@ -101,7 +102,7 @@ def _own_range(stored: NDArray[Any], dataset: Dataset, rescale: Dataset) -> tupl
     return (least, most) if count <= 256 or high - low >= WELL_FILLED * (most - least) > 0 else (low, high)
 
 
-def _is_padding(stored: NDArray[Any], dataset: Dataset) -> NDArray[np.bool_]:
+def _is_padding(stored: NDArray[Any], dataset: Dataset) -> Mask:
     ends = numbers(dataset, "PixelPaddingValue")
     if not ends:
         return np.zeros(stored.shape, bool)
@@ -114,7 +115,7 @@ def _first_table(settings: Dataset, keyword: str) -> Dataset | None:
     return next((item for item in settings.get(keyword) or [] if item.get("LUTData")), None)
 
 
-def _look_up(levels: NDArray[np.float64], table: Dataset) -> tuple[NDArray[Any], int]:
+def _look_up(levels: Doubles, table: Dataset) -> tuple[NDArray[Any], int]:
     """A LUT's entries for levels that are rounded and clipped to it, and the greatest entry it allows."""
     count, first, bits = values(table, "LUTDescriptor")
     if isinstance(table.LUTData, bytes):

@@ -9,9 +9,9 @@ from collections.abc import Iterable
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
-from numpy.typing import NDArray
 from scipy import ndimage
 
+from multicue.arrays import Mask
 from multicue.readers.papers.pdf.geometry import Rect
 from multicue.readers.papers.pdf.lines import Line
 from multicue.readers.papers.pdf.objects import drawn
@@ -27,8 +27,6 @@ DOT_GAP = 3
 """Marks this many pixels apart in a row are one, so that a dotted rule is a rule."""
 STAMP = 120
 """A run of text that is both wider and taller than this, in points, is a slanted watermark."""
-
-Mask = NDArray[np.bool_]
 
 
 def survey(
