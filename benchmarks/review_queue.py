@@ -17,7 +17,8 @@ from sklearn.metrics import f1_score
 from multicue.execution import Workers
 from multicue.labeler import Labeler
 from multicue.review import retraining
-from multicue.review.descriptions import Descriptions, fit_cues
+from multicue.review.describing import fit_cues
+from multicue.review.descriptions import Descriptions
 
 SEEDS = range(5)
 BATCH = 25

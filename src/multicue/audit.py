@@ -12,8 +12,9 @@ from multicue.execution import Workers
 from multicue.files import PathName
 from multicue.labeler import Labeler
 from multicue.labeler.answering import LIKELIEST
-from multicue.readers import PER_SERIES, Labels, Row, Source, common_spellings, discover, read_labels
+from multicue.readers import PER_SERIES, Labels, Row, Source, discover, read_labels
 from multicue.records import Record
+from multicue.spellings import common_spellings
 
 DEFAULT_TAG = "BodyPartExamined"
 ODDS = 3
@@ -39,7 +40,7 @@ def audit(
     sources = (
         discover(path, modalities=modalities, per_series=per_series, tag=tag or DEFAULT_TAG) if path.is_dir() else []
     )
-    if not any(source.dicom for source in sources):
+    if not any(source.is_dicom for source in sources):
         table = read_labels(path, [tag or "label"], modalities=modalities, per_series=per_series, keep_bare=True)
         sources = [*(row.source for row in table.rows), *table.skipped]
     else:
@@ -59,7 +60,7 @@ def ranked_suspects(records: Collection[Record]) -> list[Record]:
 
 
 def _by_header(sources: list[Source], tag: str, path: Path) -> Labels:
-    readable = [source for source in sources if source.dicom and source.status == "ok"]
+    readable = [source for source in sources if source.is_dicom and source.status == "ok"]
     spellings = common_spellings((source.header for source in readable if source.header), inner_spaces=True)
     if len(values := set(spellings.values())) < 2:
         raise TableError(

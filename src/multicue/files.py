@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from multicue.errors import UsageError
+
 PathName = str | os.PathLike[str]
 
 
@@ -25,3 +27,12 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(out: Path, advice: str = "Make room or choose another place.") -> Iterator[None]:
+    """Turn the system's refusal, such as a full disk, into a message."""
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(f"{out} cannot be written: {error.strerror or error}. {advice}") from error

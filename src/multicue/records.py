@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -14,6 +16,8 @@ Box = tuple[int, int, int, int]
 
 UNKNOWN = "unknown"
 AXIS_SEPARATOR = "|"
+ONLY_AXIS = "label"
+"""The name of an axis that is the only one."""
 DIGITS = 4
 """Decimals of a probability. More would show rounding that differs between processors."""
 
@@ -36,6 +40,15 @@ class Answer:
     guess: str
     label: str
     confidence: float
+
+    @classmethod
+    def joined(cls, answers: Collection[Answer]) -> Answer:
+        """The answer on several axes at once."""
+        return cls(
+            AXIS_SEPARATOR.join(answer.guess for answer in answers),
+            AXIS_SEPARATOR.join(answer.label for answer in answers),
+            math.prod(answer.confidence for answer in answers),
+        )
 
 
 @dataclass(slots=True)
@@ -67,6 +80,23 @@ class Record:
     header: str | None = None
     suspect: bool | None = None
 
+    @property
+    def is_dicom(self) -> bool:
+        """Every DICOM file has a `series`, even one whose header names none."""
+        return self.series is not None
+
+    @property
+    def answers(self) -> dict[str, Answer]:
+        """By axis, even if there is only one. Empty without a guess."""
+        if self.axes or not self.guess:
+            return dict(self.axes or {})
+        return {ONLY_AXIS: Answer(self.guess, self.label or UNKNOWN, self.confidence or 0.0)}
+
+
+def holds_dicom(records: Iterable[Record]) -> bool:
+    """If so, what is written of them is for its owner's eyes alone: a path can name a patient."""
+    return any(record.is_dicom for record in records)
+
 
 @dataclass(eq=False)
 class Sample:
@@ -80,6 +110,5 @@ class Sample:
     record: Record
     image: Image | None = None
     size: tuple[int, int] | None = None
-    dicom: bool = False
     memo: dict[str, Any] = field(default_factory=dict, repr=False)
     """Work that several cues share, such as the encoder's pass."""

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from dicom_files import write_dicom
 from made_records import FIGURE, SCAN
 from PIL import Image
 
@@ -233,6 +234,19 @@ def test_dicom_is_listed_unless_copies_are_asked_for(export):
     if os.name == "posix":
         for name in ("out/images.csv", "copies", "copies/Doe.dcm", "copies/images.csv"):
             assert Path(name).stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("lost", ["the header's series", "the results' column"])
+def test_dicom_without_a_series_is_still_not_copied(export, lost):
+    uid = None if lost == "the header's series" else "1.2.3"
+    write_dicom(Path("Doe.dcm"), np.eye(16, dtype=np.uint8), SeriesInstanceUID=uid)
+    record = load(discover("Doe.dcm")[0])[0].record
+    assert record.is_dicom
+    record = replace(record, series=None) if uid else record
+    export([record])
+    assert [path.name for path in Path("out").iterdir()] == ["images.csv"]
+    with pytest.raises(UsageError, match="Add --copy"):
+        export([record], "label-studio", "tasks")
 
 
 def test_label_studio_tasks_fit_their_config_and_come_back(export):

@@ -38,7 +38,7 @@ def path(tmp_path):
 def sample(path, side=1024):
     (source,) = discover([path])
     (found,) = load(source, side)
-    assert found.dicom
+    assert found.record.is_dicom
     return found
 
 

@@ -1,12 +1,15 @@
 import json
+import os
 import unicodedata
 from pathlib import Path
 
 import pytest
+from command import records
 from PIL import Image
 
 from multicue.errors import TableError, UsageError
-from multicue.readers import common_spellings, label_rows, load, read_labels
+from multicue.readers import label_rows, load, read_labels
+from multicue.spellings import common_spellings
 
 ARTICLE = """<article article-type="research-article"><body>
 <fig><label>Figure 1</label><caption><p>A blot.</p></caption></fig>
@@ -201,3 +204,11 @@ def test_lists_in_memory():
     assert label_rows([image], [{"plane": "axial", "organ": None}]).axes == ("plane", "organ")
     with pytest.raises(UsageError, match="1 inputs but 2 labels"):
         label_rows([image], ["x", "y"])
+
+
+def test_an_accented_name_is_found_in_an_ascii_locale(tmp_path):
+    Image.new("L", (9, 9)).save(tmp_path / "café.png")
+    (tmp_path / "labels.csv").write_text("image,label\ncafé.png,gel\n", encoding="utf-8")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    [record] = records("label", tmp_path / "labels.csv", env=ascii_only)
+    assert (record["id"], record["status"]) == ("café.png", "ok")

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from multicue.errors import TableError
-from multicue.readers import tables
+from multicue.readers import table_files
 from multicue.readers.cells import protect, unprotect
 from multicue.readers.tables import read_table
 
@@ -114,7 +114,7 @@ def test_ambiguity_is_refused_with_its_cause(read, content, message):
 
 def test_size_limit_counts_a_workbook_unpacked(read, monkeypatch):
     packed = workbook([HEADER, ["a" * 30_000]])
-    monkeypatch.setattr(tables, "MAX_TABLE_BYTES", 20_000)
+    monkeypatch.setattr(table_files, "MAX_TABLE_BYTES", 20_000)
     assert len(packed) < 20_000
     for content in (packed, "a" * 20_001):
         with pytest.raises(TableError, match="limit is 20,000"):

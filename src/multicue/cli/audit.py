@@ -8,6 +8,7 @@ import typer
 
 from multicue.cli import options
 from multicue.cli.terminal import running, say, show_table
+from multicue.records import holds_dicom
 
 
 def audit(
@@ -35,7 +36,7 @@ def audit(
     suspects = ranked_suspects(records)
     empty = [record for record in records if record.status == "ok" and record.header is None]
     if out:
-        write_out(records, out, private=any(record.series is not None for record in records))
+        write_out(records, out, private=holds_dicom(records))
     else:
         rows = [(r.id, r.header or "(empty)", r.guess, r.confidence) for r in (*suspects, *empty)]
         show_table(["Image", "Stated", "Pixels say", "Confidence"], rows)

@@ -9,6 +9,7 @@ import typer
 from multicue.cli import options
 from multicue.cli.terminal import running, say, show_json
 from multicue.errors import UsageError
+from multicue.records import holds_dicom
 
 
 def evaluate(
@@ -55,7 +56,7 @@ def evaluate(
         evaluation = plan.run(workers, **options.given(min_confidence=min_confidence))
         if out:
             records = [*evaluation.records, *(source.record() for source in plan.table.skipped)]
-            write_out(records, out, private=any(record.series is not None for record in records))
+            write_out(records, out, private=holds_dicom(records))
         if report:
             from multicue.report import write_report
 

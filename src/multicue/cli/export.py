@@ -1,14 +1,12 @@
 """`multicue export`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from multicue.cli.terminal import running, say
-
-if TYPE_CHECKING:
-    from multicue.export import Outcome
+from multicue.cli import options
+from multicue.cli.terminal import running
 
 FILTERS = "Filters"
 
@@ -41,9 +39,10 @@ def export(
     copy: Annotated[
         bool, typer.Option("--copy", help="Copy DICOM files instead of listing them. Not de-identified.")
     ] = False,
-    jobs: Annotated[int | None, typer.Option(help="Processes to use. Default: one for each core.")] = None,
+    jobs: options.Jobs = None,
 ) -> None:
     """Save the figures or panels that pass the filters, or write results for another tool."""
+    from multicue.cli.output import conclude_export
     from multicue.export import export_results
     from multicue.results import Filter
 
@@ -51,15 +50,4 @@ def export(
     wanted = Filter(label or (), kind or (), min_confidence, words, licence or (), suspect or None)
     with running(jobs, None) as workers:
         outcome = export_results(results, out, workers, format, wanted, copy=copy)
-    conclude(outcome)
-
-
-def conclude(outcome: "Outcome") -> None:
-    """Say what was written, and exit with 1 if any input failed."""
-    for line in (*outcome.failures, *outcome.notes):
-        say(line)
-    entries = "1 entry" if outcome.count == 1 else f"{outcome.count:,} entries"
-    failed = f" {len(outcome.failures):,} failed." if outcome.failures else ""
-    say((f"Wrote {entries} to {outcome.path}." if outcome.count else "Nothing was written.") + failed)
-    if outcome.failures:
-        raise typer.Exit(1)
+    conclude_export(outcome)

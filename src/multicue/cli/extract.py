@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from multicue.cli.export import conclude
+from multicue.cli import options
 from multicue.cli.terminal import running
 
 
@@ -14,11 +14,12 @@ def extract(
         list[str], typer.Argument(help="PDFs, JATS files, packages, PMC ids or folders.", show_default=False)
     ],
     out: Annotated[Path, typer.Option("--out", "-o", help="The folder for the images and figures.csv.")],
-    jobs: Annotated[int | None, typer.Option(help="Processes to use. Default: one for each core.")] = None,
+    jobs: options.Jobs = None,
 ) -> None:
     """Save the figures of papers, with a table of their captions that `train` and `label` read."""
+    from multicue.cli.output import conclude_export
     from multicue.export import extract_figures
 
     with running(jobs, None) as workers:
         outcome = extract_figures(papers, out, workers)
-    conclude(outcome)
+    conclude_export(outcome)

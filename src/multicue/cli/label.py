@@ -36,7 +36,7 @@ def label(
     sources = without_earlier_output(sources, out)
     check_out(out, [*inputs, model, *(source.path for source in sources)])
     labelling = labelling_for(sources, model, **options.given(min_confidence=min_confidence))
-    private = any(source.dicom for source in sources)
+    private = any(source.is_dicom for source in sources)
     with running(jobs, scheduler) as workers:
         if out is None:
             records = list(chain.from_iterable(labelling.run(sources, workers)))

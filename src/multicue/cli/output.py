@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -13,6 +14,9 @@ from multicue.files import PathName
 from multicue.readers import Source
 from multicue.records import AXIS_SEPARATOR, Record, Status
 from multicue.results import check_output, json_line, read_records, write_records
+
+if TYPE_CHECKING:
+    from multicue.export import Outcome
 
 STDOUT = "-"
 MOST_FAILURES = 10
@@ -70,6 +74,17 @@ def conclude(counts: Counter[Status], out: str | None) -> None:
     outcome = ", ".join(f"{counts[status]:,} {word}" for status, word in words.items() if status in counts)
     say(f"{outcome}." if out in (None, STDOUT) else f"{outcome}. Wrote {out}.")
     if counts["error"]:
+        raise typer.Exit(1)
+
+
+def conclude_export(outcome: "Outcome") -> None:
+    """Say what was written, and exit with 1 if any input failed."""
+    for line in (*outcome.failures, *outcome.notes):
+        say(line)
+    entries = "1 entry" if outcome.count == 1 else f"{outcome.count:,} entries"
+    failed = f" {len(outcome.failures):,} failed." if outcome.failures else ""
+    say((f"Wrote {entries} to {outcome.path}." if outcome.count else "Nothing was written.") + failed)
+    if outcome.failures:
         raise typer.Exit(1)
 
 

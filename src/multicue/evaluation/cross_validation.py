@@ -14,12 +14,11 @@ from multicue.fusion.folds import assign_folds, split_by
 from multicue.fusion.machines import Fusion, support_vectors
 from multicue.labeler import Labeler
 from multicue.labeler.answering import Answerer
-from multicue.labeler.features import first_sample
 from multicue.labeler.model import Model
 from multicue.labeler.recipes import Recipe
 from multicue.labeler.targets import check_classes, group_numbers, numbered
 from multicue.labeler.training import Trainer
-from multicue.readers import Labels, Row, Source
+from multicue.readers import Labels, Row, Source, first_sample
 from multicue.records import Record
 
 log = logging.getLogger(__name__)

@@ -1,7 +1,7 @@
 """Setting records beside the labelled rows, and what comes of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -95,16 +95,10 @@ class Scorer:
 
 
 def _answer(record: Record, axes: Sequence[str]) -> Answer:
-    """The record's answer on these axes together."""
-    if record.axes is None:
-        return Answer(record.guess or UNKNOWN, record.label or UNKNOWN, record.confidence or 0.0)
-    answers = [record.axes[axis] for axis in axes]
-    labels = [answer.label for answer in answers]
-    return Answer(
-        AXIS_SEPARATOR.join(answer.guess for answer in answers),
-        UNKNOWN if UNKNOWN in labels else AXIS_SEPARATOR.join(labels),
-        float(np.prod([answer.confidence for answer in answers])),
-    )
+    """The record's answer on these axes together. It is `unknown` if any of them is."""
+    answers = [record.axes[axis] for axis in axes] if record.axes else [*record.answers.values()]
+    whole = Answer.joined(answers)
+    return replace(whole, label=UNKNOWN) if any(answer.label == UNKNOWN for answer in answers) else whole
 
 
 def _contains(rows: Sequence[Row], records: Sequence[Record]) -> dict[str, ClassScore] | None:

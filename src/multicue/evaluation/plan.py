@@ -1,17 +1,21 @@
 """Evaluating a recipe by cross-validation, or a finished model on new labels."""
 
+import logging
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
 from multicue.errors import UsageError
-from multicue.evaluation.cross_validation import Trial, answer_rows, cross_validate
+from multicue.evaluation.cross_validation import Trial, answer_rows, cross_validate, outer_folds
 from multicue.evaluation.outcome import Evaluation, Scorer
 from multicue.execution import Workers
 from multicue.files import PathName
+from multicue.fusion.comparison import EXACT_ROWS
 from multicue.labeler import Labeler, load
 from multicue.labeler.answering import MIN_CONFIDENCE, Answerer, check_confidence
 from multicue.readers import Labels
+
+log = logging.getLogger(__name__)
 
 FUSIONS: dict[str, dict[str, Any]] = {
     "mck": {"fusion": "mck", "multiclass": "ova"},
@@ -56,6 +60,9 @@ class Plan:
         if self.is_trained:
             return self._score_model(labeler.answerer(min_confidence), workers)
         others = {name: replace(labeler.recipe, **parts) for name, parts in FUSIONS.items() if self.compare}
+        if others and len(table.rows) - min(map(len, outer_folds(table, labeler.seed))) > EXACT_ROWS:
+            log.warning("The comparison leaves out one-vs-one, which takes at most %d rows.", EXACT_ROWS)
+            del others["mck-ovo"]
         recipes = [labeler.recipe, *(recipe for recipe in others.values() if recipe != labeler.recipe)]
         trials = cross_validate(labeler, table, recipes, workers, min_confidence=min_confidence)
         fusions = {name: trials[recipes.index(recipe)] for name, recipe in others.items()}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from multicue.errors import TableError
-from multicue.readers.tables import read_text
+from multicue.readers.table_files import read_text
 from multicue.taxonomy.irma import CODE, Irma
 
 

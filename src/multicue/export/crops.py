@@ -38,7 +38,7 @@ class Crop:
 def whole_image(waiting: Path, record: Record, image_of: Opener, *, copy_dicom: bool) -> list[Crop]:
     """The record's image at native resolution. A DICOM file is only listed, unless `copy_dicom`."""
     row, source = _row(record), Path(record.source)
-    if record.series is not None:
+    if record.is_dicom:
         format_of(source)  # Raises if the file is gone.
         file = _copied(source, waiting, ".dcm") if copy_dicom else None
         row["image"] = record.source
@@ -68,7 +68,8 @@ def panel_images(waiting: Path, record: Record, image_of: Opener) -> list[Crop]:
 def _row(record: Record) -> Values:
     values: Values = plain(record)
     added = {"contains": KIND_SEPARATOR.join(record.contains or ()), "group": article_of(record)}
-    return {name: value for name, value in (values | axis_cells(values) | added).items() if value is not None}
+    values |= axis_cells(values["axes"]) | added
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _copied(source: Path, waiting: Path, suffix: str) -> Path:

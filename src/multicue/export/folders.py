@@ -13,9 +13,9 @@ from multicue.export.crops import Crop
 from multicue.export.names import Names
 from multicue.export.outcome import Outcome
 from multicue.export.reopening import over_images
-from multicue.files import replacing
-from multicue.records import Record
-from multicue.results.destination import beside, check_destination, sole_writer, writing
+from multicue.files import replacing, writing
+from multicue.records import Record, holds_dicom
+from multicue.results.destination import beside, check_destination, sole_writer
 from multicue.results.sheets import write_sheet
 
 
@@ -48,7 +48,7 @@ class Folder:
         outcome = Outcome(self.sheet)
         if not records:
             return outcome
-        private = any(record.series is not None for record in records)
+        private = holds_dicom(records)
         with writing(self.sheet), self._waiting(private) as waiting:
             crops = []
             for record, made in over_images(partial(cut, waiting), records, workers, "Saving images"):

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from multicue.errors import TableError
 from multicue.export.outcome import Outcome
-from multicue.files import replacing
-from multicue.records import UNKNOWN, Record
-from multicue.results.destination import writing
+from multicue.files import replacing, writing
+from multicue.records import UNKNOWN, Record, holds_dicom
 from multicue.taxonomy.irma import CODE, NO_ANSWER
 
 
@@ -21,7 +20,7 @@ def write_run(records: Sequence[Record], out: Path) -> Outcome:
         if (first := named.setdefault(name, record)) is not record:
             raise TableError(f"{first.id} and {record.id} would both get the id {name!r}. Rename one file.")
     if lines := [f"{name} {_code(record)}\n" for name, record in named.items()]:
-        private = any(record.series is not None for record in records)
+        private = holds_dicom(records)
         with writing(out), replacing(out.resolve(), private=private) as draft:
             draft.write_text("".join(lines), encoding="utf-8", newline="\n")
     return Outcome(out, len(lines))

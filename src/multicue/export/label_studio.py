@@ -1,7 +1,5 @@
 """Tasks with predictions for Label Studio, and the labelling config that they fit."""
 
-import base64
-import io
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,13 +12,11 @@ from multicue.execution import Workers
 from multicue.export.folders import check_new
 from multicue.export.outcome import Outcome
 from multicue.export.reopening import Opener, over_images
-from multicue.files import replacing
+from multicue.files import replacing, writing
 from multicue.readers import WORKING_SIDE
-from multicue.records import AXIS_SEPARATOR, Record
-from multicue.results.decisions import ONLY_AXIS, article_of
-from multicue.results.destination import writing
-
-JPEG_QUALITY = 80
+from multicue.records import AXIS_SEPARATOR, Record, holds_dicom
+from multicue.results.decisions import article_of
+from multicue.results.previews import data_address
 
 
 def write_tasks(records: Sequence[Record], others: Iterable[Record], out: Path, workers: Workers) -> Outcome:
@@ -35,7 +31,7 @@ def write_tasks(records: Sequence[Record], others: Iterable[Record], out: Path, 
     outcome = Outcome(tasks)
     if not records:
         return outcome
-    private = any(record.series is not None for record in records)
+    private = holds_dicom(records)
     with (
         writing(tasks),
         replacing(tasks, private=private) as tasks_draft,
@@ -62,10 +58,7 @@ def write_tasks(records: Sequence[Record], others: Iterable[Record], out: Path, 
 
 
 def _data_uri(_: Record, image_of: Opener) -> str | None:
-    if (image := image_of(WORKING_SIDE)) is None:
-        return None
-    image.save(buffer := io.BytesIO(), "JPEG", quality=JPEG_QUALITY)
-    return f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+    return None if (image := image_of(WORKING_SIDE)) is None else data_address(image)
 
 
 def _task(record: Record, image: str) -> dict[str, Any]:
@@ -81,9 +74,7 @@ def _task(record: Record, image: str) -> dict[str, Any]:
 
 
 def _guesses(record: Record) -> dict[str, str]:
-    if record.axes:
-        return {axis: answer.guess for axis, answer in record.axes.items()}
-    return {ONLY_AXIS: record.guess} if record.guess else {}
+    return {axis: answer.guess for axis, answer in record.answers.items()}
 
 
 def _choices(records: Sequence[Record], others: Iterable[Record]) -> dict[str, set[str]]:

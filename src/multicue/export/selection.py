@@ -1,11 +1,12 @@
 """From a results file, through decisions and a filter, to one of the formats."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 
-from multicue.errors import UsageError
+from multicue.errors import ReadError, UsageError
 from multicue.execution import Workers
 from multicue.export.crops import PROVENANCE, panel_images, whole_image
 from multicue.export.folders import Folder
@@ -13,9 +14,12 @@ from multicue.export.irma_run import write_run
 from multicue.export.label_studio import write_tasks
 from multicue.export.outcome import Outcome
 from multicue.files import PathName
-from multicue.records import Record
+from multicue.readers import formats
+from multicue.records import Record, holds_dicom
 from multicue.results import Decisions, Filter, decisions_path, read_records
 from multicue.results.destination import check_destination
+from multicue.results.spreadsheet import axis_cells
+from multicue.results.values import plain
 
 Format = Literal["files", "panels", "label-studio", "irma-run"]
 
@@ -36,7 +40,7 @@ def export_results(
     if format not in get_args(Format):
         raise UsageError(f"There is no format {format!r}. Choose from: {', '.join(get_args(Format))}.")
     out, wanted, decisions = Path(out), wanted or Filter(), Decisions(decisions_path(results))
-    records = list(decisions.apply(read_records(results)))
+    records = list(decisions.apply(map(_recognised, read_records(results))))
     if format == "irma-run":
         check_destination(out, [results, decisions.path, *(record.source for record in records)])
         outcome = write_run(list(filter(wanted.matches, records)), out)
@@ -49,9 +53,17 @@ def export_results(
     return outcome
 
 
+def _recognised(record: Record) -> Record:
+    """A DICOM file must be treated as one even if a spreadsheet has dropped the `series` column."""
+    with suppress(ReadError):
+        if not (record.is_dicom or record.figure) and formats.format_of(Path(record.source)) is formats.Format.DICOM:
+            return replace(record, series="")
+    return record
+
+
 def _images(records: list[Record], wanted: Filter, out: Path, workers: Workers, format: Format, copy: bool) -> Outcome:
     chosen = [record for record in records if record.status == "ok" and wanted.matches(record)]
-    dicom = any(record.series is not None for record in chosen)
+    dicom = holds_dicom(chosen)
     if format == "files":
         cut = partial(whole_image, copy_dicom=copy)
         outcome = Folder.at(out, "images.csv").write(chosen, cut, _image_columns(chosen), workers)
@@ -69,15 +81,14 @@ def _panels(records: list[Record], wanted: Filter, out: Path, workers: Workers) 
     figures = [
         replace(record, panels=panels)
         for record in records
-        if record.status == "ok" and record.series is None
+        if record.status == "ok" and not record.is_dicom
         if (panels := [panel for panel in record.panels or () if wanted.matches_panel(record, panel)])
     ]
     return Folder.at(out, "panels.csv").write(figures, panel_images, (*PANEL_COLUMNS, *PROVENANCE), workers)
 
 
 def _image_columns(records: list[Record]) -> list[str]:
-    axes = dict.fromkeys(axis for record in records for axis in record.axes or ())
-    of_axes = [f"{axis}_{part}" for axis in axes for part in ("guess", "label", "confidence")]
+    of_axes = dict.fromkeys(column for record in records for column in axis_cells(plain(record.axes)))
     audit = ["header", "suspect"] if any(record.suspect is not None for record in records) else []
     answers = ["label", "guess", "confidence", *of_axes, *audit, "contains"]
     return ["image", *answers, "caption", "group", "series", *PROVENANCE]

@@ -89,7 +89,7 @@ class SelfComparison(Comparison):
 
     def among(self, rows: Indices, measures: Mapping[str, Measure]) -> Self:
         """Some rows against each other, exactly. What this comparison has to measure anyway is not measured twice."""
-        few = self.of({cue: self.features[cue][rows] for cue in measures}, jobs=self.jobs)
+        few = self.of({cue: self.features[cue][rows] for cue in measures}, jobs=self.jobs, rank=len(rows))
         if self.is_exact:
             few._measured = {key: self.measured(*key)[rows].take(rows, axis=1) for key in measures.items()}
         return few

@@ -20,7 +20,6 @@ from multicue.kernels import Kernel
 
 Signs = NDArray[np.int8]
 
-ONE_VS_ONE_LIMIT = f"One-vs-one needs exact machines, which take at most {EXACT_ROWS:,} rows. Use one-vs-all (ova)."
 CHUNK = 4_096
 """Rows that the low-rank solver takes in at a time."""
 
@@ -38,10 +37,9 @@ class Settings:
 def fit_machine(data: TrainingSet, settings: Settings, signs: Signs | None = None) -> Machine:
     """One binary machine for each column of `signs`, by default those that tell the classes apart."""
     signs = data.signs if signs is None else signs
+    check_multiclass(data.one_vs_one, data.comparison.is_exact)
     if data.comparison.is_exact:
         coefficients, intercepts = _support_vector_machines(data.comparison, data.rows, signs, settings)
-    elif data.one_vs_one:
-        raise UsageError(ONE_VS_ONE_LIMIT)
     else:
         with threadpool_limits(data.comparison.jobs):
             coefficients, intercepts = _low_rank_machines(data.comparison, data.rows, signs, settings)
@@ -52,6 +50,11 @@ def fit_machine(data: TrainingSet, settings: Settings, signs: Signs | None = Non
         if kernel.family == "linear"
     }
     return Machine(settings.kernels, weights, directions, intercepts.astype(np.float32), data.one_vs_one)
+
+
+def check_multiclass(one_vs_one: bool, is_exact: bool) -> None:
+    if one_vs_one and not is_exact:
+        raise UsageError(f"One-vs-one needs exact machines, which take at most {EXACT_ROWS:,} rows. Use ova.")
 
 
 def out_of_fold(data: TrainingSet, settings: Settings, signs: Signs | None = None) -> Margins:

@@ -8,6 +8,7 @@ from typing import Any, Self
 from multicue.errors import ModelError, UsageError
 from multicue.execution import Workers
 from multicue.files import PathName
+from multicue.fusion.comparison import EXACT_ROWS
 from multicue.labeler.answering import MIN_CONFIDENCE, Answerer, check_confidence, record_name
 from multicue.labeler.features import Features, describe_rows
 from multicue.labeler.info import model_info
@@ -116,7 +117,10 @@ class Labeler:
 
     def describe(self, table: Labels, workers: Workers) -> Features:
         """Fit the recipe's cues on these rows, and describe them."""
+        from multicue.fusion.solvers import check_multiclass
+
         check_classes(table.rows, table.axes)
+        check_multiclass(self.recipe.multiclass == "ovo", len(table.rows) <= EXACT_ROWS)
         return describe_rows(table.rows, self.recipe, workers, self.seed)
 
     def answerer(self, min_confidence: float = MIN_CONFIDENCE) -> Answerer:
@@ -149,7 +153,7 @@ def labelling_for(
     if model is not None:
         answerer = load(model).answerer(min_confidence)
         return Labelling(answerer, answerer)
-    needed = {source.dicom for source in sources if source.status == "ok"}
+    needed = {source.is_dicom for source in sources if source.status == "ok"}
     return Labelling(
         load("radiology").answerer(min_confidence) if True in needed else None,
         load("figures").answerer(min_confidence) if False in needed else None,

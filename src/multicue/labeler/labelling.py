@@ -33,7 +33,7 @@ class Labelling:
     def __call__(self, sources: Sequence[Source]) -> list[list[Record]]:
         records: list[list[Record]] = [[] for _ in sources]
         for dicom, answerer in ((True, self.for_dicom), (False, self.for_others)):
-            loaded = ((n, sample) for n, s in enumerate(sources) if s.dicom == dicom for sample in load(s))
+            loaded = ((n, sample) for n, s in enumerate(sources) if s.is_dicom == dicom for sample in load(s))
             while some := list(islice(loaded, AT_ONCE)):
                 samples = [sample for _, sample in some]
                 answers = answerer(samples) if answerer else [sample.record for sample in samples]

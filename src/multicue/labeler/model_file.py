@@ -18,8 +18,8 @@ import numpy as np
 
 from multicue.cues import FEATURE_VERSION, Cue, cue_type, type_name
 from multicue.cues.kinds.network import Network
-from multicue.errors import ModelError, UsageError
-from multicue.files import replacing
+from multicue.errors import ModelError
+from multicue.files import replacing, writing
 from multicue.fusion.calibration import Calibration
 from multicue.fusion.familiarity import Familiarity
 from multicue.fusion.heads import Head, PresenceHead
@@ -52,12 +52,9 @@ def content_hash(model: Model) -> str:
 
 
 def save_model(model: Model, path: Path) -> None:
-    try:
-        with replacing(path.resolve()) as draft, zipfile.ZipFile(draft, "w") as archive:
-            for name, content in _members(model).items():
-                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    except OSError as error:
-        raise UsageError(f"{path} cannot be written: {error.strerror}. Choose another place.") from error
+    with writing(path), replacing(path.resolve()) as draft, zipfile.ZipFile(draft, "w") as archive:
+        for name, content in _members(model).items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
 
 def load_model(path: Path) -> tuple[Model, str]:

@@ -1,11 +1,14 @@
 """Which cues to use and how to fuse them."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
-from multicue.errors import UsageError
+from multicue.errors import TableError, UsageError
 from multicue.fusion.heads import FusionName
+
+log = logging.getLogger(__name__)
 
 Multiclass = Literal["ova", "ovo"]
 
@@ -20,6 +23,12 @@ class Recipe:
     fusion: FusionName = "mck"
     multiclass: Multiclass = "ova"
     best_fold: bool = False
+
+    def leave_out(self, cue: str, reason: str) -> None:
+        """Cues never change silently: one that was asked for is an error, and an optional one a message."""
+        if cue not in self.optional:
+            raise TableError(f"The cue {cue} cannot be trained: {reason}. Leave it out of --cues.")
+        log.warning("Training without the cue %s: %s.", cue, reason)
 
 
 RECIPES = {

@@ -16,7 +16,7 @@ from multicue.fusion.learner import Learner
 from multicue.fusion.presence import train_presence
 from multicue.fusion.training_set import TrainingSet
 from multicue.kernels import MEASURES
-from multicue.labeler.features import Features, leave_out
+from multicue.labeler.features import Features
 from multicue.labeler.model import Axis, Contents, Model
 from multicue.labeler.recipes import Recipe
 from multicue.labeler.references import Quantised, as_stored
@@ -48,7 +48,7 @@ class Trainer:
         axes = {name: self._axis(name, recipe) for name in self.sizes}
         cues = {n: cue for n, cue in self.features.cues.items() if any(n in a.alone for a in axes.values())}
         for name in self.features.cues.keys() - cues:
-            leave_out(name, recipe, "too few rows or classes have it")
+            recipe.leave_out(name, "too few rows or classes have it")
         machines = [m for axis in axes.values() for head in axis.heads for m in head.fusion.machines]
         machines += [machine for axis in axes.values() for machine in axis.alone.values()]
         measured = {cue for m in machines for cue in m.kernels if cue not in m.directions}

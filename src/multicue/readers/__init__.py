@@ -3,10 +3,9 @@
 from multicue.readers.discovery import Input, discover
 from multicue.readers.labels import label_rows, read_labels
 from multicue.readers.limits import PER_SERIES, WORKING_SIDE
-from multicue.readers.loading import load, read, reopen
+from multicue.readers.loading import first_sample, load, read, reopen
 from multicue.readers.rows import Labels, Row
 from multicue.readers.source import Source
-from multicue.readers.spellings import common_spellings
 from multicue.readers.triage import CODED_TAGS
 
 __all__ = [
@@ -17,8 +16,8 @@ __all__ = [
     "Labels",
     "Row",
     "Source",
-    "common_spellings",
     "discover",
+    "first_sample",
     "label_rows",
     "load",
     "read",

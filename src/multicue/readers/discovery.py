@@ -123,8 +123,12 @@ def _caption(text: str | None) -> str | None:
 
 
 def _located(cell: str, table: Path) -> Path:
-    """Where a cell points, on whatever system it was written: Windows' backslashes, macOS's split accents."""
+    """Where a cell points, on whatever system it was written: Windows' backslashes, macOS's split accents.
+
+    Files are named in UTF-8 even where the locale says otherwise, as it may in a batch job.
+    """
     name = cell.replace("\\", "/")
-    forms = dict.fromkeys([name, normalize("NFC", name), normalize("NFD", name)])
-    paths = [table.parent / form for form in forms]
+    forms = [name, normalize("NFC", name), normalize("NFD", name)]
+    forms += [os.fsdecode(form.encode(errors="replace")) for form in forms]
+    paths = [table.parent / form for form in dict.fromkeys(forms)]
     return next(filter(os.path.isfile, paths), paths[0])

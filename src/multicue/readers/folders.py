@@ -30,7 +30,7 @@ def file_source(name: str, path: Path) -> Source:
         found = format_of(path)
     except ReadError as error:
         return source.settled("error", str(error))
-    source = replace(source, format=found, dicom=found is Format.DICOM)
+    source = replace(source, format=found)
     if found is not Format.OTHER:
         return source
     what = "not an image, a DICOM file or a paper" if path.stat().st_size else "empty"

@@ -9,7 +9,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from multicue.errors import TableError
-from multicue.readers.tables import TableRow, column_key, read_bytes
+from multicue.readers.table_files import read_bytes
+from multicue.readers.tables import TableRow, column_key
 
 LOCAL_FILES = "/data/local-files/?d="
 COPIED = ("caption", "group", "fold", "source")

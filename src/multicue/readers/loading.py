@@ -24,12 +24,19 @@ def read(inputs: Input | Iterable[Input], side: int | None = None) -> Iterator[S
 def load(source: Source, side: int | None = WORKING_SIDE) -> list[Sample]:
     """At least one sample, with images reduced to fit `side`. A bad file gives an `error` record."""
     if source.status != "ok":
-        return [Sample(source.record(), dicom=source.dicom)]
+        return [Sample(source.record())]
     try:
         samples = _samples(source, side)
         return samples if source.part is None else [_part(samples, source, source.part)]
     except ReadError as error:
-        return [Sample(source.failed(str(error)), dicom=source.dicom)]
+        return [Sample(source.failed(str(error)))]
+
+
+def first_sample(source: Source) -> Sample:
+    """A row of labels means one image: of a file with several, the first."""
+    sample = load(source)[0]
+    sample.record.id, sample.record.guess = source.id, None
+    return sample
 
 
 def reopen(record: Record, side: int | None = None) -> Image | None:

@@ -10,8 +10,8 @@ from multicue.errors import TableError
 from multicue.readers.discovery import with_unique_ids
 from multicue.readers.formats import Format
 from multicue.readers.source import Source
-from multicue.readers.spellings import common_spellings
 from multicue.readers.triage import triage
+from multicue.spellings import common_spellings
 
 log = logging.getLogger(__name__)
 

@@ -20,11 +20,10 @@ class Source:
     path: str
     """An absolute path or a PMC id. For a caption alone, its table; empty for what is only in memory."""
     caption: str | None = None
-    dicom: bool = False
     group: str | None = None
     """Keyed pseudonym of a DICOM file's patient."""
     series: str | None = None
-    """Keyed pseudonym of a DICOM file's series."""
+    """Keyed pseudonym of a DICOM file's series or, if it names none, of its path."""
     header: str | None = None
     """The value of the DICOM tag that `discover` was asked for."""
     part: str | None = None
@@ -35,6 +34,10 @@ class Source:
     format: Format | None = None
     """None until the file has been looked at."""
     image: Image | None = field(default=None, hash=False, repr=False)
+
+    @property
+    def is_dicom(self) -> bool:
+        return self.format is Format.DICOM
 
     def record(self) -> Record:
         """A new record of what is known so far."""

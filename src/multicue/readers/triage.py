@@ -18,13 +18,7 @@ SLICED = {"CT", "MR", "PT"}
 
 CODED_TAGS = (
     *("BodyPartExamined", "ViewPosition", "Modality", "Laterality", "ImageLaterality", "PatientPosition"),
-    *(
-        "PatientOrientation",
-        "ImageType",
-        "PhotometricInterpretation",
-        "ScanningSequence",
-        "MRAcquisitionType",
-    ),
+    *("PatientOrientation", "ImageType", "PhotometricInterpretation", "ScanningSequence", "MRAcquisitionType"),
 )
 """The tags whose value may be shown: short codes that describe the image, not the person."""
 
@@ -45,23 +39,24 @@ def triage(
     if per_series is not None and per_series < 1:
         raise UsageError(f"Cannot read {per_series} slices of a series. Ask for 1 or more.")
     triaged = list(sources)
-    pending = [n for n, s in enumerate(sources) if s.dicom and s.status == "ok" and s.series is None]
+    pending = [n for n, s in enumerate(sources) if s.is_dicom and s.status == "ok" and s.series is None]
     if not pending:
         return triaged
 
     from multicue.readers.dicom.headers import read_header
-    from multicue.readers.dicom.pseudonyms import secret_key
+    from multicue.readers.dicom.pseudonyms import pseudonym, secret_key
 
     key = secret_key()
     instances: set[Hashable] = set()
     stacks: dict[Hashable, dict[int, Header]] = defaultdict(dict)
     for n in pending:
+        alone = pseudonym(key, "series", sources[n].path)
         try:
             header = read_header(sources[n].path, key, keyword)
         except ReadError as error:
-            triaged[n] = sources[n].settled("error", str(error))
+            triaged[n] = replace(sources[n], series=alone).settled("error", str(error))
             continue
-        triaged[n] = replace(sources[n], group=header.patient, series=header.series, header=header.value)
+        triaged[n] = replace(sources[n], group=header.patient, series=header.series or alone, header=header.value)
         label = classes[n] if classes else None
         if reason := _reason_to_skip(header, wanted, repeated=(header.instance, label) in instances):
             triaged[n] = triaged[n].settled("skipped", reason)

@@ -1,13 +1,13 @@
 """The wrong guesses of which the model was surest. Often it is the label that is wrong."""
 
-import base64
-import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from multicue.evaluation import Evaluation
 from multicue.execution import Workers
 from multicue.readers import Row, Source, load
+from multicue.records import ONLY_AXIS
+from multicue.results.previews import data_address
 
 SHOWN = 24
 SIDE = 280
@@ -26,9 +26,9 @@ def surest_mistakes(evaluation: Evaluation, axis: str) -> list[Mistake]:
     mistakes = []
     for row, record in zip(evaluation.table.rows, evaluation.records, strict=True):
         if record.status == "ok" and axis in row.labels:
-            answer = record.axes[axis] if record.axes else record
+            answer = record.answers[axis if record.axes else ONLY_AXIS]
             if answer.guess != row.labels[axis]:
-                mistakes.append(Mistake(row, row.labels[axis], answer.guess or "", answer.confidence or 0.0))
+                mistakes.append(Mistake(row, row.labels[axis], answer.guess, answer.confidence))
     return sorted(mistakes, key=lambda mistake: -mistake.confidence)[:SHOWN]
 
 
@@ -40,13 +40,5 @@ def thumbnails(sources: Iterable[Source], workers: Workers) -> dict[str, str | N
 
 
 def _thumbnails(sources: Sequence[Source]) -> list[str | None]:
-    return [_thumbnail(source) for source in sources]
-
-
-def _thumbnail(source: Source) -> str | None:
-    if (image := load(source, SIDE)[0].image) is None:
-        return None
-    jpeg = io.BytesIO()
-    image.info = {}  # Or Pillow would pass on the file's comment.
-    image.save(jpeg, "JPEG", quality=80)
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
+    images = (load(source, SIDE)[0].image for source in sources)
+    return [None if image is None else data_address(image) for image in images]

@@ -6,10 +6,9 @@ import jinja2
 
 from multicue.evaluation import Evaluation
 from multicue.execution import Workers
-from multicue.files import PathName, replacing
+from multicue.files import PathName, replacing, writing
 from multicue.report import plots
 from multicue.report.mistakes import surest_mistakes, thumbnails
-from multicue.results.destination import writing
 
 
 def write_report(
@@ -17,12 +16,14 @@ def write_report(
 ) -> None:
     """DICOM images may show a patient's name, so they appear only if asked for, and then for the owner alone."""
     mistakes = {axis: surest_mistakes(evaluation, axis) for axis in evaluation.by_axis}
-    sources = [m.row.source for found in mistakes.values() for m in found if dicom_thumbnails or not m.row.source.dicom]
+    sources = [
+        m.row.source for found in mistakes.values() for m in found if dicom_thumbnails or not m.row.source.is_dicom
+    ]
     with workers or Workers(1) as running:
         pictures = thumbnails(sources, running)
     page = _template().render(evaluation=evaluation, mistakes=mistakes, thumbnails=pictures, plots=plots)
     out = Path(path).expanduser()
-    with writing(out), replacing(out.resolve(), private=any(source.dicom for source in sources)) as draft:
+    with writing(out), replacing(out.resolve(), private=any(source.is_dicom for source in sources)) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
 
 

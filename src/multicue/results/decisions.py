@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from multicue.errors import UsageError
-from multicue.files import PathName, replacing
+from multicue.files import PathName, replacing, writing
 from multicue.readers.tables import column_key, read_table
-from multicue.records import AXIS_SEPARATOR, UNKNOWN, Answer, Record
-from multicue.results.destination import sole_writer, writing
+from multicue.records import ONLY_AXIS, Answer, Record
+from multicue.results.destination import sole_writer
 from multicue.results.sheets import write_sheet
 
 COLUMNS = ("image", "source", "caption", "group")
 NOT_AXES = ("", *COLUMNS, "fold", "contains")
 """Names that mean something else in a table of labels."""
 
-ONLY_AXIS = "label"
 PATIENCE = 30
 """Seconds to wait for another writer of the table."""
 
@@ -75,7 +73,7 @@ class Decisions:
             for record, labels in decided:
                 if reserved := [axis for axis in labels if column_key(axis) in NOT_AXES]:
                     raise UsageError(f"An axis cannot be named {reserved[0]!r}. Choose another name.")
-                self._private |= record.series is not None
+                self._private |= record.is_dicom
                 about = (record.id, record.source, record.caption or "", article_of(record) or "")
                 rows[record.id] = dict(zip(COLUMNS, about, strict=True)) | {
                     column_key(axis): label.strip() for axis, label in labels.items() if label.strip()
@@ -134,15 +132,8 @@ def _decided(record: Record, labels: dict[str, str]) -> Record:
         label = labels[ONLY_AXIS]
         suspect = record.suspect and column_key(record.header or "") != column_key(label)
         return replace(record, guess=label, label=label, confidence=1.0, suspect=suspect)
-    axes = dict(record.axes or {})
-    if not axes and record.guess is not None:
-        axes[ONLY_AXIS] = Answer(record.guess, record.label or UNKNOWN, record.confidence or 0.0)
+    axes = record.answers
     spelled = {column_key(axis): axis for axis in axes}
     axes |= {spelled.get(axis, axis): Answer(label, label, 1.0) for axis, label in labels.items()}
-    return replace(
-        record,
-        guess=AXIS_SEPARATOR.join(answer.guess for answer in axes.values()),
-        label=AXIS_SEPARATOR.join(answer.label for answer in axes.values()),
-        confidence=math.prod(answer.confidence for answer in axes.values()),
-        axes=axes,
-    )
+    whole = Answer.joined(axes.values())
+    return replace(record, guess=whole.guess, label=whole.label, confidence=whole.confidence, axes=axes)

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from multicue.errors import UsageError
-from multicue.files import PathName
+from multicue.files import PathName, writing
 
 
 def check_destination(out: Path, inputs: Iterable[PathName] = ()) -> None:
@@ -24,15 +24,6 @@ def check_destination(out: Path, inputs: Iterable[PathName] = ()) -> None:
             if not target.is_file() or not os.access(target, os.W_OK):
                 raise UsageError(f"{out} is read-only, or not a regular file. Choose another name.")
         tempfile.TemporaryFile(dir=next(folder for folder in target.parents if folder.exists())).close()
-
-
-@contextmanager
-def writing(out: Path, advice: str = "Make room or choose another place.") -> Iterator[None]:
-    """Turn the system's refusal, such as a full disk, into a message."""
-    try:
-        yield
-    except OSError as error:
-        raise UsageError(f"{out} cannot be written: {error.strerror or error}. {advice}") from error
 
 
 @contextmanager

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Protocol, cast
 
 from multicue.errors import TableError, UsageError
-from multicue.files import PathName, replacing
+from multicue.files import PathName, replacing, writing
 from multicue.records import Record
-from multicue.results.destination import check_destination, writing
+from multicue.results.destination import check_destination
 from multicue.results.values import Values, plain
 
 FORMATS = {".csv": "spreadsheet", ".jsonl": "json_lines", ".parquet": "parquet"}

@@ -13,10 +13,10 @@ from contextlib import suppress
 from io import FileIO
 from pathlib import Path
 
-from multicue.files import PathName
+from multicue.files import PathName, writing
 from multicue.readers import Source
 from multicue.records import Record, Status
-from multicue.results.destination import beside, sole_writer, writing
+from multicue.results.destination import beside, sole_writer
 from multicue.results.formats import check_output, write_rows
 from multicue.results.json_lines import encode
 from multicue.results.values import FIELDS, Values, plain

@@ -23,7 +23,7 @@ def write(rows: Iterable[Values], path: Path) -> None:
     of_axes: dict[str, None] = {}
     with tempfile.TemporaryFile("w+", encoding="utf-8", dir=path.parent) as waiting:
         for row in rows:
-            answers = axis_cells(row)
+            answers = axis_cells(row["axes"])
             of_axes |= dict.fromkeys(answers)
             waiting.write(encode(_cells(row) | answers) + "\n")
         waiting.seek(0)
@@ -37,10 +37,9 @@ def read(path: Path) -> Iterator[Record]:
         yield record_from(_values(row, where), where)
 
 
-def axis_cells(row: Values) -> Values:
+def axis_cells(axes: Values | None) -> Values:
     """`plane_guess`, `plane_label` and `plane_confidence`, and so on for each axis."""
-    axes = row["axes"] or {}
-    return {f"{axis}_{part}": value for axis, answer in axes.items() for part, value in answer.items()}
+    return {f"{axis}_{part}": value for axis, answer in (axes or {}).items() for part, value in answer.items()}
 
 
 def _cells(row: Values) -> Values:

@@ -9,7 +9,7 @@ from multicue.errors import ReadError, UsageError
 from multicue.execution import Workers
 from multicue.readers import Source, discover, images, load
 from multicue.readers.formats import IMAGE_SIGNATURES, Format
-from multicue.records import Record
+from multicue.records import Record, holds_dicom
 from multicue.results import decisions_path, read_records
 
 GLIMPSE = 64
@@ -26,7 +26,7 @@ class Collection:
 
     @property
     def private(self) -> bool:
-        return any(record.series is not None for record in self.records)
+        return holds_dicom(self.records)
 
     @property
     def decisions_path(self) -> Path:

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from multicue.arrays import Indices, Mask, Matrix
 from multicue.readers.tables import column_key
-from multicue.records import Answer, Record
-from multicue.results.decisions import ONLY_AXIS
+from multicue.records import ONLY_AXIS, Answer, Record
 from multicue.review.predictions import AxisPredictions
 
 Texts = NDArray[np.object_]
@@ -95,11 +94,7 @@ class Gallery:
 
 def answers_of(record: Record) -> dict[str, Answer]:
     """By the names that axes have in the decisions."""
-    if record.axes:
-        return {column_key(axis): answer for axis, answer in record.axes.items()}
-    if record.guess:
-        return {ONLY_AXIS: Answer(record.guess, record.label or record.guess, record.confidence or 0.0)}
-    return {}
+    return {column_key(axis): answer for axis, answer in record.answers.items()}
 
 
 def ordered(query: Query, guesses: Guesses) -> Indices:

@@ -23,7 +23,8 @@ from multicue.records import Record
 from multicue.results.destination import beside
 from multicue.review import retraining
 from multicue.review.collection import Collection
-from multicue.review.descriptions import Descriptions, fit_cues
+from multicue.review.describing import fit_cues
+from multicue.review.descriptions import Descriptions
 from multicue.review.predictions import Predictions, load_predictions, save_predictions
 from multicue.review.queue import shuffled
 from multicue.review.retraining import Decided

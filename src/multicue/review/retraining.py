@@ -16,8 +16,8 @@ from multicue.labeler.targets import tidied
 from multicue.labeler.training import Trainer
 from multicue.readers import Labels, Row, Source, discover
 from multicue.readers.tables import column_key
-from multicue.records import Record
-from multicue.results.decisions import ONLY_AXIS, article_of
+from multicue.records import ONLY_AXIS, Record
+from multicue.results.decisions import article_of
 from multicue.review.descriptions import Descriptions
 from multicue.review.predictions import NO_VOTE, AxisPredictions
 from multicue.review.queue import doubt, most_useful_first
@@ -98,6 +98,6 @@ def named_as_in_decisions(model: Model) -> Model:
 
 def _groups(records: Sequence[Record]) -> list[str | None]:
     """Articles and patients, so that calibration is not flattered by near-copies."""
-    scans = [record.source for record in records if record.series is not None]
+    scans = [record.source for record in records if record.is_dicom]
     patients = {source.id: source.group for source in discover(scans, per_series=None)}
     return [article_of(record) or patients.get(record.source) or record.series for record in records]

@@ -14,9 +14,8 @@ from multicue.execution import Workers
 from multicue.files import PathName
 from multicue.labeler import Labeler
 from multicue.readers.tables import column_key
-from multicue.records import AXIS_SEPARATOR, Record
+from multicue.records import AXIS_SEPARATOR, ONLY_AXIS, Record
 from multicue.results import Decisions
-from multicue.results.decisions import ONLY_AXIS
 from multicue.results.destination import check_destination
 from multicue.review.collection import read_collection
 from multicue.review.gallery import Gallery, Guesses, Query, Texts, ordered

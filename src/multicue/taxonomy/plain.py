@@ -4,13 +4,14 @@ Each sees a label as the statements that it makes: `limb/arm` states `limb` and 
 states `Hand` and `Wrist`. A statement is as probable as all the classes that make it, together.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 from multicue.arrays import Doubles
 from multicue.records import UNKNOWN
+from multicue.spellings import common_spellings
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,5 @@ class Sets(Flat):
 def _parts(labels: Sequence[str], separator: str) -> list[list[str]]:
     """Each label's parts, trimmed and in their commonest spelling."""
     split = [[part.strip() for part in label.split(separator) if part.strip()] or [label] for label in labels]
-    spellings: dict[str, str] = {}
-    for part, _ in Counter(part for parts in split for part in parts).most_common():
-        spellings.setdefault(part.casefold(), part)
-    return [[spellings[part.casefold()] for part in parts] for parts in split]
+    spellings = common_spellings(part for parts in split for part in parts)
+    return [[spellings[part] for part in parts] for parts in split]

@@ -2,7 +2,8 @@ import pytest
 from paper_files import BLUE, GREEN, RED, colour_of, fig, jats, picture_bytes, write_files
 
 from multicue.errors import ReadError
-from multicue.readers.papers import is_paper, limits, load_paper
+from multicue.readers.formats import Format, format_of
+from multicue.readers.papers import limits, load_paper
 
 
 @pytest.fixture
@@ -155,7 +156,7 @@ def test_utf16(load):
 def test_broken_xml_is_a_paper_with_an_error(load, tmp_path):
     with pytest.raises(ReadError, match="broken or cut off"):
         load(jats(fig())[:-40])
-    assert is_paper(tmp_path / "article" / "a.nxml")
+    assert format_of(tmp_path / "article" / "a.nxml") is Format.JATS
 
 
 def test_depth_limit(load):
@@ -175,4 +176,4 @@ def test_size_limit(load, monkeypatch):
 
 @pytest.mark.parametrize("text", [b"<svg><g/></svg>", b"<html><body><article>News</article></body></html>", b""])
 def test_other_markup_is_no_paper(tmp_path, text):
-    assert not is_paper(write_files(tmp_path, {"a.xml": text}))
+    assert format_of(write_files(tmp_path, {"a.xml": text})) is Format.OTHER

@@ -17,7 +17,8 @@ from paper_files import (
 )
 
 from multicue.errors import ReadError
-from multicue.readers.papers import companions, is_paper, limits, load_paper, reopen_figure
+from multicue.readers.formats import Format, format_of
+from multicue.readers.papers import companions, limits, load_paper, reopen_figure
 
 XML = jats(fig() + fig("Figure 2", "<p>From the XML.</p>", "f2"))
 
@@ -33,7 +34,7 @@ def files(tmp_path):
 @pytest.mark.parametrize("kind", ["folder", "tar", "zip"])
 def test_each_figure_comes_once_from_its_best_source(tmp_path, files, kind):
     path = write_files(tmp_path, files) if kind == "folder" else write_package(tmp_path / "package", files, kind)
-    assert is_paper(path)
+    assert format_of(path) is (Format.JATS if kind == "folder" else Format.PAPER)
     samples = load_paper(str(path), "a", 100)
     assert [(colour_of(s.image), s.record.page, s.record.source) for s in samples] == [
         (BLUE, None, str(path)),
@@ -82,7 +83,7 @@ def test_members_that_point_outside_are_not_unpacked(tmp_path, kind):
 def test_a_cut_off_package_is_a_paper_with_an_error(tmp_path, files, kind):
     path = write_package(tmp_path / "package", files, kind)
     path.write_bytes(path.read_bytes()[:-900])
-    assert is_paper(path)
+    assert format_of(path) is Format.PAPER
     with pytest.raises(ReadError, match="broken, cut off"):
         load_paper(str(path), "a", 100)
 
@@ -96,5 +97,5 @@ def test_archive_limits(tmp_path, files, monkeypatch, kind, limit, value):
 
 
 def test_other_archives_are_no_papers(tmp_path):
-    assert not is_paper(write_package(tmp_path / "book.xlsx", {"xl/workbook.xml": b"<workbook/>"}, "zip"))
-    assert not is_paper(write_files(tmp_path, {"brain.nii.gz": gzip.compress(b"voxels" * 500)}))
+    assert format_of(write_package(tmp_path / "book.xlsx", {"xl/workbook.xml": b"<workbook/>"}, "zip")) is Format.OTHER
+    assert format_of(write_files(tmp_path, {"brain.nii.gz": gzip.compress(b"voxels" * 500)})) is Format.OTHER

@@ -43,7 +43,7 @@ def read_sample(record: Record, side: int | None) -> Sample:
         image = Image.fromarray(displayed(_stored_values(dataset, frame), dataset, frame))
     if frames > 1:
         record.message = f"The middle frame was read: {frame + 1} of {frames}."
-    return Sample(record, reduce(image, side), image.size, dicom=True)
+    return Sample(record, reduce(image, side), image.size)
 
 
 def _stored_values(dataset: Dataset, frame: int) -> NDArray[Any]:

@@ -11,15 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from multicue.errors import ReadError
-from multicue.readers.formats import PMC_ID
+from multicue.readers.formats import PMC_ID, is_archive, is_jats, is_pdf, read_head
 from multicue.readers.papers.figures import STACKED, Figure, named, to_sample
-from multicue.readers.papers.formats import HEAD_BYTES, is_archive, is_jats, is_pdf
 from multicue.records import Record, Sample
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-__all__ = ["companions", "is_paper", "load_paper", "reopen_figure"]
+__all__ = ["companions", "load_paper", "reopen_figure"]
 
 
 def load_paper(path: str, paper_id: str, side: int | None) -> list[Sample]:
@@ -41,22 +40,12 @@ def load_paper(path: str, paper_id: str, side: int | None) -> list[Sample]:
         ]
 
 
-def is_paper(path: Path) -> bool:
-    """Whether the file is JATS or an article package, whole or broken."""
-    head = _head(path)
-    if is_archive(head):
-        from multicue.readers.papers import archives
-
-        return archives.holds_article(path)
-    return is_jats(head)
-
-
 def companions(xml: Path) -> set[Path]:
     """The images and the PDF that a JATS file stands for. A broken file or a package stands for none."""
     from multicue.readers.papers import packages
 
     try:
-        return packages.companions(xml) if is_jats(_head(xml)) else set()
+        return packages.companions(xml) if is_jats(read_head(xml)) else set()
     except (ReadError, OSError):
         return set()
 
@@ -66,7 +55,7 @@ def reopen_figure(record: Record, side: int | None) -> Image | None:
     if record.status != "ok":
         return None
     source = Path(record.source)
-    if record.page and record.box and STACKED not in (record.message or "") and is_pdf(_head(source)):
+    if record.page and record.box and STACKED not in (record.message or "") and is_pdf(read_head(source)):
         from multicue.readers.papers import pdf
 
         return pdf.reopen(source, record.page, record.box, side)
@@ -78,7 +67,7 @@ def reopen_figure(record: Record, side: int | None) -> Image | None:
 @contextmanager
 def _figures(path: Path) -> Iterator[list[Figure]]:
     """The paper's figures, which can be drawn until the block ends."""
-    head = _head(path)
+    head = read_head(path)
     with ExitStack() as stack:
         if is_archive(head):
             from multicue.readers.papers import archives, packages
@@ -93,11 +82,3 @@ def _figures(path: Path) -> Iterator[list[Figure]]:
             from multicue.readers.papers import packages
 
             yield packages.read(path, stack)
-
-
-def _head(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(HEAD_BYTES)
-    except OSError as error:
-        raise ReadError(f"The paper cannot be opened: {error.strerror}.") from error

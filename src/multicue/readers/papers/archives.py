@@ -14,9 +14,9 @@ from tempfile import TemporaryDirectory
 from typing import IO, cast
 
 from multicue.errors import ReadError
+from multicue.readers.formats import HEAD_BYTES, is_jats
 from multicue.readers.papers import limits
 from multicue.readers.papers.folders import IMAGE_SUFFIXES, XML_SUFFIXES, inside
-from multicue.readers.papers.formats import HEAD_BYTES, is_jats
 
 Opener = Callable[[], IO[bytes]]
 
