@@ -18,6 +18,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from threadpoolctl import threadpool_limits
 
 from multicue import Labeler
+from multicue.evaluation.metrics import calibration_bins, calibration_error
 from multicue.execution import Workers
 from multicue.fusion import MultiCueKernel
 from multicue.fusion.comparison import EXACT_ROWS, LANDMARKS
@@ -69,20 +70,21 @@ def radiology() -> tuple[Features, np.ndarray, dict[str, slice]]:
 
 
 def low_rank() -> None:
-    """Exact against low-rank machines, with the share of landmarks that a set gets just past the switch."""
+    """Accuracy and calibration error, with the share of landmarks that a set gets just past the switch."""
     features, matrix, columns = radiology()
     for axis in ("modality", "plane", "organ"):
         kept = [n for n, row in enumerate(features.rows) if axis in row.labels]
         labels, groups, folds = np.array(
             [(r.labels[axis], r.group, r.fold) for r in features.rows if axis in r.labels]
         ).T
-        accuracies = []
-        for rank in (None, round(0.8 * len(kept) * LANDMARKS / EXACT_ROWS)):
+        for name, rank in (("exact", None), ("low-rank", round(0.8 * len(kept) * LANDMARKS / EXACT_ROWS))):
             machine, split = MultiCueKernel(columns, KERNELS, rank=rank, n_jobs=2), PredefinedSplit(folds.astype(int))
             with threadpool_limits(1):
-                guesses = cross_val_predict(machine, matrix[kept], labels, cv=split, params={"groups": groups})
-            accuracies.append(np.mean(guesses == labels))
-        print_row(axis, *accuracies)
+                chances = cross_val_predict(
+                    machine, matrix[kept], labels, cv=split, params={"groups": groups}, method="predict_proba"
+                )
+            right = np.unique(labels)[chances.argmax(axis=1)] == labels
+            print_row(axis, name, right.mean(), calibration_error(calibration_bins(chances.max(axis=1), right)))
 
 
 def many_rows() -> None:

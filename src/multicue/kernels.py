@@ -3,15 +3,18 @@
 A search computes the measure once and tries many settings on it.
 """
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar, cast
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from multicue.arrays import Matrix
+from multicue.arrays import Indices, Matrix, blocks
 from multicue.cache import compiled
 
+Array = TypeVar("Array", Matrix, Indices)
 Family = Literal["linear", "polynomial", "rbf", "chi2"]
 Measure = Literal["dot", "euclidean", "chi2"]
 
@@ -59,6 +62,12 @@ def pairwise(measure: Measure, x: Matrix, y: Matrix, jobs: int = 1) -> Matrix:
         measured += np.einsum("ij,ij->i", y, y)
         np.maximum(measured, 0, out=measured)
     return measured
+
+
+def by_blocks(work: Callable[[slice], Array], count: int, jobs: int) -> Array:
+    """The results for blocks of `count` rows, joined. Unlike BLAS's own threads, these do not affect rounding."""
+    with threadpool_limits(1), ThreadPoolExecutor(jobs) as threads:
+        return cast(Array, np.concatenate(list(threads.map(work, blocks(count)))))
 
 
 def chi2_distances(x: Matrix, y: Matrix, jobs: int = 1) -> Matrix:

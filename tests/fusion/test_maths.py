@@ -23,7 +23,7 @@ from multicue.fusion.folds import assign_folds
 from multicue.fusion.landmarks import cluster_means
 from multicue.fusion.learner import Learner
 from multicue.fusion.machines import stack, worst_duels
-from multicue.fusion.solvers import Settings, fit_machine
+from multicue.fusion.solvers import Settings, fit_machine, out_of_fold
 from multicue.fusion.training_set import TrainingSet
 from multicue.kernels import Kernel
 
@@ -59,8 +59,16 @@ def test_a_low_rank_machine_is_ridge_regression_on_nystroems_features(blobs):
     low = replace(blobs, comparison=SelfComparison.of({"x": X}, rank=8))
     nystroem = Nystroem(lambda a, b: np.exp(-0.1 * (a - b) @ (a - b)) + 1, n_components=8)
     mapped, means = nystroem.fit(low.comparison.references["x"]).transform(X), blobs.signs.mean(axis=0)
-    reference = Ridge(alpha=0.25, fit_intercept=False).fit(mapped, blobs.signs - means).predict(mapped) + means
+    reference = Ridge(alpha=0.15, fit_intercept=False).fit(mapped, blobs.signs - means).predict(mapped) + means
     assert_allclose(fit_machine(low, SETTINGS).margins(low.comparison), reference, atol=1e-3)
+
+
+def test_one_pass_over_the_folds_equals_refitting_without_each(blobs):
+    low = replace(blobs, comparison=SelfComparison.of({"x": X}, rank=8))
+    margins = out_of_fold(low, SETTINGS)
+    for fold in low.folds():
+        machine = fit_machine(low[np.delete(low.rows, fold)], SETTINGS)
+        assert_allclose(margins[fold], machine.margins(low.comparison, fold), atol=1e-5)
 
 
 def test_landmarks_are_one_step_of_k_means_whatever_the_jobs():

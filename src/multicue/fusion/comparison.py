@@ -9,12 +9,14 @@ import numpy as np
 
 from multicue.arrays import Doubles, Indices, Matrix, blocks
 from multicue.fusion.landmarks import cluster_means, nearest_seeds
-from multicue.kernels import Kernel, Measure, pairwise
+from multicue.kernels import Kernel, Measure, by_blocks, pairwise
 
 EXACT_ROWS = 12_000
 """Up to here every training row is a reference. A Gram matrix of this size takes 1.2 GB."""
-LANDMARKS = 4_096
+LANDMARKS = 6_000
 """References for larger sets, which get a low-rank machine."""
+CHUNK = 2_048
+"""Rows whose measures against all the references are held at a time, where they are not kept."""
 
 
 @dataclass
@@ -35,13 +37,18 @@ class Comparison:
             self._measured[cue, measure] = pairwise(measure, self.features[cue], self.references[cue], self.jobs)
         return self._measured[cue, measure]
 
-    def gram(self, kernels: Mapping[str, Kernel], rows: Indices, columns: Indices) -> Doubles:
-        """The sum of the cues' kernels, between some rows and some references."""
-        gram = np.zeros((len(rows), len(columns)))
-        for block in blocks(len(rows)):
+    def of_rows(self, cue: str, measure: Measure, rows: Indices) -> Matrix:
+        """A new array of shape (len(rows), n_references)."""
+        return self.measured(cue, measure)[rows]
+
+    def gram(self, kernels: Mapping[str, Kernel], rows: Indices, columns: Indices | None = None) -> Doubles:
+        """The sum of the cues' kernels, between some rows and some references, or all."""
+        gram = np.zeros((len(rows), len(next(iter(self.references.values())) if columns is None else columns)))
+        for chunk in blocks(len(rows), CHUNK):
             for cue, kernel in kernels.items():
                 if kernel.weight:
-                    gram[block] += kernel(self.measured(cue, kernel.measure)[rows[block]].take(columns, axis=1))
+                    measured = self.of_rows(cue, kernel.measure, rows[chunk])
+                    gram[chunk] += kernel(measured if columns is None else measured.take(columns, axis=1))
         return gram
 
 
@@ -81,6 +88,13 @@ class SelfComparison(Comparison):
     @property
     def is_exact(self) -> bool:
         return len(self.seeds) == len(self)
+
+    def of_rows(self, cue: str, measure: Measure, rows: Indices) -> Matrix:
+        """Measures against landmarks are made afresh: kept, each cue's would take 2.4 GB for 100,000 rows."""
+        if self.is_exact:
+            return super().of_rows(cue, measure, rows)
+        features, references = self.features[cue], self.references[cue]
+        return by_blocks(lambda block: pairwise(measure, features[rows[block]], references), len(rows), self.jobs)
 
     @cached_property
     def of_references(self) -> Comparison:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from multicue.arrays import Indices, Mask, Matrix, blocks
-from multicue.fusion.comparison import Comparison, SelfComparison
+from multicue.fusion.comparison import CHUNK, Comparison, SelfComparison
 from multicue.kernels import Measure
 
 FALSE_REJECTIONS = 0.002
@@ -28,7 +28,8 @@ class Familiarity:
     @classmethod
     def fit(cls, comparison: SelfComparison, cue: str, measure: Measure, rows: Indices, groups: Indices) -> Self:
         """Set the limit by how far each of `rows` lies from other groups. `groups` covers the comparison."""
-        nearest = np.concatenate([_nearest(comparison, cue, measure, rows[b], groups) for b in blocks(len(rows))])
+        chunks = (rows[chunk] for chunk in blocks(len(rows), CHUNK))
+        nearest = np.concatenate([_nearest(comparison, cue, measure, chunk, groups) for chunk in chunks])
         tail = np.quantile(nearest, 1 - FALSE_REJECTIONS, method="higher") * (1 + SMALL_SET / len(rows))
         return cls(cue, measure, float(min(max(tail, LEAST_RATIO * np.median(nearest)), np.finfo("f").max)))
 
@@ -38,7 +39,7 @@ class Familiarity:
 
 def _nearest(comparison: SelfComparison, cue: str, measure: Measure, rows: Indices, groups: Indices) -> Matrix:
     """The distance to the nearest reference that neither holds the row nor grew from one of its group."""
-    distances = comparison.measured(cue, measure)[rows]
+    distances = comparison.of_rows(cue, measure, rows)
     distances[groups[rows, None] == groups[comparison.seeds]] = np.inf
     distances[np.arange(len(rows)), comparison.clusters[rows]] = np.inf
     return np.asarray(distances.min(axis=1))

@@ -5,27 +5,31 @@ step of k-means. No label is used, so every axis and inner fold can share them.
 """
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from multicue.arrays import Indices, Matrix, blocks
+from multicue.arrays import Indices, Matrix
 from multicue.fusion.folds import split_by
-from multicue.kernels import pairwise
+from multicue.kernels import by_blocks, pairwise
 
 
 def nearest_seeds(features: Mapping[str, Matrix], seeds: Indices, jobs: int) -> Indices:
-    """Each row's cluster: the position of the nearest of the rows `seeds`, with every cue at unit variance."""
-    centres = {cue: matrix[seeds] for cue, matrix in features.items()}
+    """Each row's cluster: the position of the nearest of the rows `seeds`, with every cue at unit variance.
+
+    Histograms are compared by their square roots, which is close to χ² and costs only a matrix product.
+    """
+    forms = {cue: np.sqrt if matrix.min() >= 0 else np.positive for cue, matrix in features.items()}
+    centres = {cue: forms[cue](matrix[seeds]) for cue, matrix in features.items()}
     variances = {cue: float(matrix.var(axis=0).sum()) or 1.0 for cue, matrix in centres.items()}
 
     def nearest(block: slice) -> Indices:
-        distances = [pairwise("euclidean", x[block], centres[cue]) / variances[cue] for cue, x in features.items()]
-        return np.asarray(np.sum(distances, axis=0).argmin(axis=1))
+        distances = sum(
+            pairwise("euclidean", forms[cue](matrix[block]), centres[cue]) / variances[cue]
+            for cue, matrix in features.items()
+        )
+        return np.argmin(distances, axis=1)
 
-    with threadpool_limits(1), ThreadPoolExecutor(jobs) as threads:
-        clusters = np.concatenate(list(threads.map(nearest, blocks(len(next(iter(features.values())))))))
+    clusters = by_blocks(nearest, len(next(iter(features.values()))), jobs)
     clusters[seeds] = np.arange(len(seeds))  # Of two equal seeds, one would be left without rows.
     return clusters
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
-from multicue.arrays import Doubles, Indices, Matrix
-from multicue.fusion.comparison import Comparison
+from multicue.arrays import Doubles, Indices, Matrix, blocks
+from multicue.fusion.comparison import CHUNK, Comparison
 from multicue.kernels import Kernel
 
 Margins = Doubles
@@ -32,11 +33,11 @@ class Machine:
     def margins(self, comparison: Comparison, rows: Indices | None = None) -> Margins:
         rows = np.arange(len(comparison)) if rows is None else rows
         scores = np.tile(self.intercepts.astype(float), (len(rows), 1))
-        for cue, kernel in self.kernels.items():
+        for chunk, (cue, kernel) in product(blocks(len(rows), CHUNK), self.kernels.items()):
             if cue in self.directions:
-                scores += comparison.features[cue][rows] @ self.directions[cue]
-            else:
-                scores += kernel(comparison.measured(cue, kernel.measure)[rows]) @ self.coefficients
+                scores[chunk] += comparison.features[cue][rows[chunk]] @ self.directions[cue]
+            elif kernel.weight:
+                scores[chunk] += kernel(comparison.of_rows(cue, kernel.measure, rows[chunk])) @ self.coefficients
         return worst_duels(scores) if self.one_vs_one else scores
 
     @property

@@ -17,6 +17,7 @@ import scipy.linalg
 from multicue.arrays import Doubles, Indices
 from multicue.fusion.calibration import Calibration
 from multicue.fusion.folds import split_by
+from multicue.fusion.low_rank import RIDGE
 from multicue.fusion.machines import Margins
 from multicue.fusion.solvers import Settings
 from multicue.fusion.training_set import TrainingSet
@@ -30,8 +31,6 @@ WIDTHS = (1.0, 0.25, 0.5, 2.0, 4.0)
 """Values of gamma, as multiples of one over the mean distance."""
 DEGREES = (2, 1, 3)
 PENALTIES = (2.0, 0.7, 6.0)
-RIDGE = 0.3
-"""Divided by C, this regularises the least-squares SVM about as much as C does the SVM."""
 STEPS = (0, 1 / 3, 3)
 """What one move may multiply one cue's weight by."""
 

@@ -14,6 +14,8 @@ from multicue.fusion.comparison import SelfComparison
 from multicue.fusion.folds import assign_folds, split_by
 from multicue.kernels import Measure
 
+Signs = NDArray[np.int8]
+
 INNER_FOLDS = 5
 SEARCH_ROWS = 2_000
 """Settings are chosen on at most this many rows."""
@@ -41,7 +43,7 @@ class TrainingSet:
         return replace(self, rows=self.rows[chosen], targets=self.targets[chosen], groups=self.groups[chosen])
 
     @property
-    def signs(self) -> NDArray[np.int8]:
+    def signs(self) -> Signs:
         """Shape (n_rows, n_machines): 1 or -1 for a row's side in a binary machine, 0 where it has none."""
         classes = np.eye(len(self.costs), dtype=np.int8)
         if not self.one_vs_one:

@@ -1,0 +1,73 @@
+"""Least-squares SVMs in the span of the landmarks (Nyström's method).
+
+With K the kernel of rows by landmarks and L that of the landmarks, they solve (KᵀK + λL) a = Kᵀy. Adding 1 to
+the kernel gives the intercept. Both products are sums over rows, so K is never held whole, time is linear in the
+rows, and one pass serves all the folds.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.linalg
+from threadpoolctl import threadpool_limits
+
+from multicue.arrays import Doubles, Indices, blocks
+from multicue.fusion.comparison import CHUNK, SelfComparison
+from multicue.fusion.training_set import Signs
+from multicue.kernels import Kernel
+
+RIDGE = 0.3
+"""Divided by C, this regularises the least-squares SVM about as much as C does the SVM."""
+
+Solution = tuple[Doubles, Doubles]
+"""Coefficients of shape (n_references, n_machines), and intercepts."""
+
+
+@dataclass(frozen=True)
+class _Sums:
+    """KᵀK and Kᵀ[y 1] of some rows, and the sums of their [y 1]."""
+
+    squares: Doubles
+    products: Doubles
+    totals: Doubles
+
+
+@dataclass(frozen=True)
+class LowRank:
+    comparison: SelfComparison
+    kernels: Mapping[str, Kernel]
+    penalty: float
+
+    def fit(self, rows: Indices, signs: Signs) -> Solution:
+        return self._solve([self._sums(rows, signs)])
+
+    def fit_without(self, folds: Sequence[Indices], rows: Indices, signs: Signs) -> Iterator[Solution]:
+        """For each fold, the solution for the others."""
+        sums = [self._sums(rows[fold], signs[fold]) for fold in folds]
+        return (self._solve([other for other in sums if other is not own]) for own in sums)
+
+    def _sums(self, rows: Indices, signs: Signs) -> _Sums:
+        count, targets = len(self.comparison.seeds), np.column_stack([signs, np.ones(len(rows))])
+        squares, products = np.zeros((count, count)), np.zeros((count, targets.shape[1]))
+        for chunk in blocks(len(rows), CHUNK):
+            gram = self.comparison.gram(self.kernels, rows[chunk])
+            gram += 1
+            with threadpool_limits(self.comparison.jobs):
+                squares += gram.T @ gram
+                products += gram.T @ targets[chunk]
+        return _Sums(squares, products, targets.sum(axis=0))
+
+    def _solve(self, parts: Sequence[_Sums]) -> Solution:
+        normal = self.comparison.of_references.gram(self.kernels, np.arange(len(self.comparison.seeds)))
+        normal += 1
+        normal *= RIDGE / self.penalty
+        for part in parts:
+            normal += part.squares
+        normal[np.diag_indices(len(normal))] *= 1 + 1e-8  # Repeated landmarks would make it singular.
+        products, totals = np.sum([p.products for p in parts], axis=0), np.sum([p.totals for p in parts], axis=0)
+        means = totals[:-1] / totals[-1]
+        with threadpool_limits(self.comparison.jobs):
+            factor = scipy.linalg.cho_factor(normal.T, overwrite_a=True)
+            coefficients = scipy.linalg.cho_solve(factor, products[:, :-1] - products[:, -1:] * means)
+        return coefficients, means + coefficients.sum(axis=0)
