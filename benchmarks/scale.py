@@ -8,6 +8,7 @@ Altered copies of images and features serve for timing only. Keep the machine ot
 import sys
 import tempfile
 import time
+import warnings
 from collections import Counter
 from pathlib import Path
 
@@ -79,7 +80,7 @@ def low_rank() -> None:
         ).T
         for name, rank in (("exact", None), ("low-rank", round(0.8 * len(kept) * LANDMARKS / EXACT_ROWS))):
             machine, split = MultiCueKernel(columns, KERNELS, rank=rank, n_jobs=2), PredefinedSplit(folds.astype(int))
-            with threadpool_limits(1):
+            with threadpool_limits(1), warnings.catch_warnings(action="ignore"):  # A rare plane is not in every fold.
                 chances = cross_val_predict(
                     machine, matrix[kept], labels, cv=split, params={"groups": groups}, method="predict_proba"
                 )

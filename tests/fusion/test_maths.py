@@ -20,7 +20,7 @@ from multicue.fusion.calibration import Calibration
 from multicue.fusion.comparison import Comparison, SelfComparison
 from multicue.fusion.familiarity import Familiarity
 from multicue.fusion.folds import assign_folds
-from multicue.fusion.landmarks import cluster_means
+from multicue.fusion.landmarks import cluster_means, clusters_around
 from multicue.fusion.learner import Learner
 from multicue.fusion.machines import stack, worst_duels
 from multicue.fusion.solvers import Settings, fit_machine, out_of_fold
@@ -63,30 +63,49 @@ def test_a_low_rank_machine_is_ridge_regression_on_nystroems_features(blobs):
     assert_allclose(fit_machine(low, SETTINGS).margins(low.comparison), reference, atol=1e-3)
 
 
-def test_one_pass_over_the_folds_equals_refitting_without_each(blobs):
-    low = replace(blobs, comparison=SelfComparison.of({"x": X}, rank=8))
-    margins = out_of_fold(low, SETTINGS)
-    for fold in low.folds():
-        machine = fit_machine(low[np.delete(low.rows, fold)], SETTINGS)
-        assert_allclose(margins[fold], machine.margins(low.comparison, fold), atol=1e-5)
+def test_a_held_out_part_is_answered_as_if_it_and_its_landmarks_were_not_there(blobs):
+    whole = SelfComparison.of({"x": X}, rank=20)
+    margins = out_of_fold(replace(blobs, comparison=whole), SETTINGS)
+    for part in range(5):
+        kept, held_out = whole.reference_parts != part, np.flatnonzero(whole.parts == part)
+        rest = replace(
+            whole, references={"x": whole.references["x"][kept]}, reference_parts=whole.reference_parts[kept]
+        )
+        machine = fit_machine(replace(blobs, comparison=rest)[whole.parts != part], SETTINGS)
+        assert_allclose(margins[held_out], machine.margins(rest, held_out), atol=1e-4)
 
 
-def test_landmarks_are_one_step_of_k_means_whatever_the_jobs():
-    rows = np.random.default_rng(0).normal(size=(1500, 4))
-    comparison = SelfComparison.of({"x": rows}, rank=20, jobs=3)
-    reference = KMeans(20, init=rows[comparison.seeds], max_iter=1).fit(rows).cluster_centers_
-    assert_allclose(comparison.references["x"], reference)
+@pytest.mark.parametrize("rank", [1, 20])
+def test_rows_that_all_lie_in_one_part_are_still_held_out(blobs, rank):
+    whole = SelfComparison.of({"x": X}, rank=rank)
+    margins = out_of_fold(replace(blobs, comparison=whole)[whole.parts == whole.reference_parts[0]], SETTINGS)
+    assert margins.shape == (9, 3)
+    assert np.isfinite(margins).all()
+
+
+def test_clusters_are_one_step_of_k_means_within_each_part():
+    rows, seeds, parts = np.random.default_rng(0).normal(size=(3000, 4)), np.arange(20), np.arange(3000) % 2
+    means = cluster_means(rows, clusters_around(seeds, {"x": rows}, parts, jobs=3))
+    for part in range(2):
+        reference = KMeans(10, init=rows[seeds[part::2]], max_iter=1).fit(rows[part::2])
+        assert_allclose(means[part::2], reference.cluster_centers_)
+
+
+def test_a_group_lies_in_one_part():
+    parts = SelfComparison.of({"x": X}, np.arange(45) // 3, rank=9).parts
+    assert (np.ptp(parts.reshape(15, 3), axis=1) == 0).all()
+    assert len(set(parts)) == 5
 
 
 def test_a_landmark_ignores_rows_that_lack_the_cue_and_survives_a_twin():
-    assert_array_equal(cluster_means(np.array([[2.0, 4], [0, 0], [0, 0]]), np.array([0, 0, 1])), [[2, 4], [0, 0]])
-    assert_array_equal(SelfComparison.of({"x": np.ones((6, 2))}, rank=4).references["x"], np.ones((4, 2)))
+    assert_array_equal(cluster_means(np.array([[2.0, 4], [0, 0], [0, 0]]), [[0, 1], [2]]), [[2, 4], [0, 0]])
+    assert_array_equal(SelfComparison.of({"x": np.ones((20, 2))}, rank=15).references["x"], np.ones((15, 2)))
 
 
 def test_new_rows_are_familiar_to_landmarks_and_strangers_are_not():
     rows, new = np.random.default_rng(0).normal(size=(2, 900, 60))
     comparison = SelfComparison.of({"x": rows}, rank=600)
-    familiar = Familiarity.fit(comparison, "x", "euclidean", np.arange(900), np.arange(900))
+    familiar = Familiarity.fit(comparison, "x", "euclidean", np.arange(900))
     assert familiar(Comparison({"x": new}, comparison.references)).mean() > 0.99
     assert not familiar(Comparison({"x": new + 3}, comparison.references)).any()
 

@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 
 from multicue.arrays import Doubles, Indices, Matrix, blocks
-from multicue.fusion.landmarks import cluster_means, nearest_seeds
+from multicue.fusion.folds import INNER_FOLDS, assign_folds, separable
+from multicue.fusion.landmarks import cluster_means, clusters_around
 from multicue.kernels import Kernel, Measure, by_blocks, pairwise
 
 EXACT_ROWS = 12_000
@@ -56,17 +57,18 @@ class Comparison:
 class SelfComparison(Comparison):
     """Training rows against themselves or, if they are many, against landmarks.
 
-    Each reference is the mean of a cluster of rows around one of the `seeds`, and `clusters` has each row's.
-    In an exact comparison every row is a cluster of its own.
+    Each row lies in one of the `parts`, and each reference comes from rows of one of them, its `reference_parts`.
+    A part is a group where the comparison is exact, and otherwise an inner fold of whole groups.
     """
 
-    seeds: Indices = field(kw_only=True)
-    clusters: Indices = field(kw_only=True)
+    parts: Indices = field(kw_only=True)
+    reference_parts: Indices = field(kw_only=True)
 
     @classmethod
     def of(
         cls,
         features: Mapping[str, Matrix],
+        groups: Indices | None = None,
         seed: int = 0,
         jobs: int = 1,
         rank: int | None = None,
@@ -77,17 +79,19 @@ class SelfComparison(Comparison):
         `as_stored` rounds the landmarks as a model will, so that machines are fitted to what they later get.
         """
         count = len(next(iter(features.values())))
+        groups = np.arange(count) if groups is None else groups
         rank = rank or (count if count <= EXACT_ROWS else LANDMARKS)
         if rank >= count:
-            return cls(features, features, jobs, seeds=np.arange(count), clusters=np.arange(count))
+            return cls(features, features, jobs, parts=groups, reference_parts=groups)
+        parts = assign_folds(np.zeros_like(groups), separable(groups), INNER_FOLDS, seed)
         seeds = np.sort(np.random.default_rng(seed).choice(count, rank, replace=False))
-        clusters = nearest_seeds(features, seeds, jobs)
+        clusters = clusters_around(seeds, features, parts, jobs)
         landmarks = {cue: as_stored(cluster_means(matrix, clusters)) for cue, matrix in features.items()}
-        return cls(features, landmarks, jobs, seeds=seeds, clusters=clusters)
+        return cls(features, landmarks, jobs, parts=parts, reference_parts=parts[seeds])
 
     @property
     def is_exact(self) -> bool:
-        return len(self.seeds) == len(self)
+        return len(self.reference_parts) == len(self)
 
     def of_rows(self, cue: str, measure: Measure, rows: Indices) -> Matrix:
         """Measures against landmarks are made afresh: kept, each cue's would take 2.4 GB for 100,000 rows."""

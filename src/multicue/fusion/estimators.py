@@ -70,7 +70,7 @@ class _FusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         rows = np.arange(len(targets))
         members = rows if groups is None else np.unique(groups, return_inverse=True)[1]
         seed = check_random_state(self.random_state).randint(2**31)
-        comparison = SelfComparison.of(self._split(matrix), seed, effective_n_jobs(self.n_jobs), self.rank)
+        comparison = SelfComparison.of(self._split(matrix), members, seed, effective_n_jobs(self.n_jobs), self.rank)
         costs = 1 - np.eye(len(self.classes_))
         data = TrainingSet(comparison, rows, targets, members, costs, self.multiclass == "ovo", seed)
         self.head_ = Learner(data, self._families()).head(list(comparison.features), self.fusion)

@@ -26,20 +26,17 @@ class Familiarity:
     limit: float
 
     @classmethod
-    def fit(cls, comparison: SelfComparison, cue: str, measure: Measure, rows: Indices, groups: Indices) -> Self:
-        """Set the limit by how far each of `rows` lies from other groups. `groups` covers the comparison."""
-        chunks = (rows[chunk] for chunk in blocks(len(rows), CHUNK))
-        nearest = np.concatenate([_nearest(comparison, cue, measure, chunk, groups) for chunk in chunks])
+    def fit(cls, comparison: SelfComparison, cue: str, measure: Measure, rows: Indices) -> Self:
+        """Set the limit by how far each of `rows` lies from the references of other groups."""
+
+        def nearest_among_others(some: Indices) -> Matrix:
+            distances = comparison.of_rows(cue, measure, some)
+            distances[comparison.parts[some, None] == comparison.reference_parts] = np.inf
+            return np.asarray(distances.min(axis=1))
+
+        nearest = np.concatenate([nearest_among_others(rows[chunk]) for chunk in blocks(len(rows), CHUNK)])
         tail = np.quantile(nearest, 1 - FALSE_REJECTIONS, method="higher") * (1 + SMALL_SET / len(rows))
         return cls(cue, measure, float(min(max(tail, LEAST_RATIO * np.median(nearest)), np.finfo("f").max)))
 
     def __call__(self, comparison: Comparison) -> Mask:
         return np.asarray(comparison.measured(self.cue, self.measure).min(axis=1) <= self.limit)
-
-
-def _nearest(comparison: SelfComparison, cue: str, measure: Measure, rows: Indices, groups: Indices) -> Matrix:
-    """The distance to the nearest reference that neither holds the row nor grew from one of its group."""
-    distances = comparison.of_rows(cue, measure, rows)
-    distances[groups[rows, None] == groups[comparison.seeds]] = np.inf
-    distances[np.arange(len(rows)), comparison.clusters[rows]] = np.inf
-    return np.asarray(distances.min(axis=1))

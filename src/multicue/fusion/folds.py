@@ -4,6 +4,8 @@ import numpy as np
 
 from multicue.arrays import Indices
 
+INNER_FOLDS = 5
+
 
 def assign_folds(targets: Indices, groups: Indices, count: int, seed: int) -> Indices:
     """Each row's fold, below `count`.
@@ -21,6 +23,11 @@ def assign_folds(targets: Indices, groups: Indices, count: int, seed: int) -> In
         folds[rows] = fold = np.lexsort((held.sum(axis=1), held[:, rarest]))[0]
         np.add.at(held[fold], targets[rows], 1)
     return folds
+
+
+def separable(groups: Indices) -> Indices:
+    """The groups. If there is only one, each row stands alone, or nothing could be held out."""
+    return groups if np.ptp(groups) else np.arange(len(groups))
 
 
 def split_by(keys: Indices) -> list[Indices]:

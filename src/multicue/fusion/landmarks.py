@@ -1,7 +1,10 @@
 """The references of a set that is too large to compare exactly: means of small clusters of its rows.
 
-Means serve Nyström's method better than random rows do, since every row has a part in one. They come from a single
-step of k-means. No label is used, so every axis and inner fold can share them.
+Means serve Nyström's method better than random rows do, since every row counts in one. They come from a single step
+of k-means, and no label is used, so all axes share them.
+
+A machine is less sure of a row that is in a landmark than of a new one, which would spoil its calibration. So no
+cluster crosses from one part of the set to another, and a part can be held out together with its landmarks.
 """
 
 from collections.abc import Mapping
@@ -13,28 +16,33 @@ from multicue.fusion.folds import split_by
 from multicue.kernels import by_blocks, pairwise
 
 
-def nearest_seeds(features: Mapping[str, Matrix], seeds: Indices, jobs: int) -> Indices:
-    """Each row's cluster: the position of the nearest of the rows `seeds`, with every cue at unit variance.
+def clusters_around(seeds: Indices, features: Mapping[str, Matrix], parts: Indices, jobs: int) -> list[Indices]:
+    """For each of the rows `seeds`, the rows of its part to which it is the nearest. A part may have no seed."""
+    nearest = np.full(len(parts), len(seeds))
+    for part in np.unique(parts[seeds]):
+        rows, own = np.flatnonzero(parts == part), np.flatnonzero(parts[seeds] == part)
+        nearest[rows] = own[_nearest(features, rows, seeds[own], jobs)]
+    nearest[seeds] = np.arange(len(seeds))  # Of two equal seeds, one would be left without rows.
+    return split_by(nearest)[: len(seeds)]
 
-    Histograms are compared by their square roots, which is close to χ² and costs only a matrix product.
-    """
+
+def cluster_means(matrix: Matrix, clusters: list[Indices]) -> Matrix:
+    """Shape (n_clusters, n_features). A row of zeros lacks the cue, and does not count."""
+    has_cue = np.asarray(matrix.any(axis=1))
+    return np.stack([matrix[rows].sum(axis=0) / max(int(has_cue[rows].sum()), 1) for rows in clusters])
+
+
+def _nearest(features: Mapping[str, Matrix], rows: Indices, seeds: Indices, jobs: int) -> Indices:
+    """With every cue at unit variance. Histograms go by their square roots: close to χ², and a matrix product."""
     forms = {cue: np.sqrt if matrix.min() >= 0 else np.positive for cue, matrix in features.items()}
     centres = {cue: forms[cue](matrix[seeds]) for cue, matrix in features.items()}
     variances = {cue: float(matrix.var(axis=0).sum()) or 1.0 for cue, matrix in centres.items()}
 
     def nearest(block: slice) -> Indices:
         distances = sum(
-            pairwise("euclidean", forms[cue](matrix[block]), centres[cue]) / variances[cue]
+            pairwise("euclidean", forms[cue](matrix[rows[block]]), centres[cue]) / variances[cue]
             for cue, matrix in features.items()
         )
-        return np.argmin(distances, axis=1)
+        return np.asarray(np.argmin(distances, axis=1))
 
-    clusters = by_blocks(nearest, len(next(iter(features.values()))), jobs)
-    clusters[seeds] = np.arange(len(seeds))  # Of two equal seeds, one would be left without rows.
-    return clusters
-
-
-def cluster_means(matrix: Matrix, clusters: Indices) -> Matrix:
-    """Shape (n_clusters, n_features). A row of zeros lacks the cue, and does not count."""
-    has_cue = np.asarray(matrix.any(axis=1))
-    return np.stack([matrix[rows].sum(axis=0) / max(int(has_cue[rows].sum()), 1) for rows in split_by(clusters)])
+    return by_blocks(nearest, len(rows), jobs)

@@ -92,7 +92,7 @@ class Learner:
     def _stack(self, cues: Sequence[str], data: TrainingSet) -> tuple[Fusion, Margins]:
         """Out-of-fold margins let every row train the cues as well, unless `best_fold` has set rows aside."""
         stacked = stack([self.alone(cue).held_out(data.rows) for cue in cues]).astype(np.float32)
-        comparison = SelfComparison.of({STACKED: stacked}, data.seed, data.comparison.jobs)
+        comparison = SelfComparison.of({STACKED: stacked}, data.groups, data.seed, data.comparison.jobs)
         second = replace(data, comparison=comparison, rows=np.arange(len(data)))
         if self.best_fold:
             machine, margins = keep_best_fold(second, [STACKED])

@@ -40,15 +40,17 @@ class LowRank:
     penalty: float
 
     def fit(self, rows: Indices, signs: Signs) -> Solution:
-        return self._solve([self._sums(rows, signs)])
+        return self._solve([self._sums(rows, signs)], np.arange(len(self.comparison.reference_parts)))
 
     def fit_without(self, folds: Sequence[Indices], rows: Indices, signs: Signs) -> Iterator[Solution]:
-        """For each fold, the solution for the others."""
+        """For each fold, the solution for the others, on landmarks that hold none of its rows."""
         sums = [self._sums(rows[fold], signs[fold]) for fold in folds]
-        return (self._solve([other for other in sums if other is not own]) for own in sums)
+        for fold, own in zip(folds, sums, strict=True):
+            held_out = np.isin(self.comparison.reference_parts, self.comparison.parts[rows[fold]])
+            yield self._solve([other for other in sums if other is not own], np.flatnonzero(~held_out))
 
     def _sums(self, rows: Indices, signs: Signs) -> _Sums:
-        count, targets = len(self.comparison.seeds), np.column_stack([signs, np.ones(len(rows))])
+        count, targets = len(self.comparison.reference_parts), np.column_stack([signs, np.ones(len(rows))])
         squares, products = np.zeros((count, count)), np.zeros((count, targets.shape[1]))
         for chunk in blocks(len(rows), CHUNK):
             gram = self.comparison.gram(self.kernels, rows[chunk])
@@ -58,16 +60,18 @@ class LowRank:
                 products += gram.T @ targets[chunk]
         return _Sums(squares, products, targets.sum(axis=0))
 
-    def _solve(self, parts: Sequence[_Sums]) -> Solution:
-        normal = self.comparison.of_references.gram(self.kernels, np.arange(len(self.comparison.seeds)))
+    def _solve(self, sums: Sequence[_Sums], used: Indices) -> Solution:
+        """Landmarks that are not `used` get the coefficient 0."""
+        normal = self.comparison.of_references.gram(self.kernels, used, used)
         normal += 1
         normal *= RIDGE / self.penalty
-        for part in parts:
-            normal += part.squares
-        normal[np.diag_indices(len(normal))] *= 1 + 1e-8  # Repeated landmarks would make it singular.
-        products, totals = np.sum([p.products for p in parts], axis=0), np.sum([p.totals for p in parts], axis=0)
+        for some in sums:
+            normal += some.squares[np.ix_(used, used)]
+        normal[np.diag_indices(len(used))] *= 1 + 1e-8  # Repeated landmarks would make it singular.
+        products, totals = np.sum([s.products for s in sums], axis=0), np.sum([s.totals for s in sums], axis=0)
         means = totals[:-1] / totals[-1]
+        coefficients = np.zeros((len(products), len(means)))
         with threadpool_limits(self.comparison.jobs):
             factor = scipy.linalg.cho_factor(normal.T, overwrite_a=True)
-            coefficients = scipy.linalg.cho_solve(factor, products[:, :-1] - products[:, -1:] * means)
+            coefficients[used] = scipy.linalg.cho_solve(factor, products[used, :-1] - products[used, -1:] * means)
         return coefficients, means + coefficients.sum(axis=0)

@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 from multicue.arrays import Indices
 from multicue.errors import UsageError
 from multicue.fusion.comparison import EXACT_ROWS, SelfComparison
+from multicue.fusion.folds import split_by
 from multicue.fusion.low_rank import LowRank, Solution
 from multicue.fusion.machines import Machine, Margins
 from multicue.fusion.training_set import Signs, TrainingSet
@@ -37,12 +38,15 @@ def fit_machine(data: TrainingSet, settings: Settings, signs: Signs | None = Non
 
 def out_of_fold(data: TrainingSet, settings: Settings, signs: Signs | None = None) -> Margins:
     """Each row's margins from a machine that saw neither it nor its group."""
-    signs, folds = data.signs if signs is None else signs, data.folds()
+    signs = data.signs if signs is None else signs
     solutions: Iterator[Solution]
     if data.comparison.is_exact:
+        folds = data.folds()
         rests = (np.delete(np.arange(len(data)), fold) for fold in folds)
         solutions = (_support_vector_machines(data.comparison, data.rows[r], signs[r], settings) for r in rests)
     else:
+        parts = data.comparison.parts[data.rows]
+        folds = split_by(parts) if np.ptp(parts) else data.folds()
         solutions = _low_rank(data, settings).fit_without(folds, data.rows, signs)
     margins = [
         _machine(data, settings, solution).margins(data.comparison, data.rows[fold])

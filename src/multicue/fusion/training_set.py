@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from multicue.arrays import Doubles, Indices, Mask
 from multicue.fusion.comparison import SelfComparison
-from multicue.fusion.folds import assign_folds, split_by
+from multicue.fusion.folds import INNER_FOLDS, assign_folds, separable, split_by
 from multicue.kernels import Measure
 
 Signs = NDArray[np.int8]
 
-INNER_FOLDS = 5
 SEARCH_ROWS = 2_000
 """Settings are chosen on at most this many rows."""
 
@@ -56,8 +55,7 @@ class TrainingSet:
 
     @property
     def separable_groups(self) -> Indices:
-        """The groups. If there is only one, each row stands alone, or nothing could be held out."""
-        return self.groups if np.ptp(self.groups) else np.arange(len(self))
+        return separable(self.groups)
 
     def for_search(self, measures: Mapping[str, Measure]) -> TrainingSet:
         """At most `SEARCH_ROWS` random rows, compared exactly and with each other alone."""

@@ -37,7 +37,7 @@ class Trainer:
         self.seed = seed
         self.groups = group_numbers(features.rows)
         self.sizes = {axis: Counter(r.labels[axis] for r in features.rows if axis in r.labels) for axis in axes}
-        self.comparison = SelfComparison.of(features.matrices, seed, jobs, as_stored=as_stored)
+        self.comparison = SelfComparison.of(features.matrices, self.groups, seed, jobs, as_stored=as_stored)
         self._learners: dict[tuple[str, str], Learner] = {}
 
     def model(self, recipe: Recipe) -> Model:
@@ -114,5 +114,5 @@ class Trainer:
         for name, cue in self.features.cues.items():
             if cue.needs == "image" and MEASURES[cue.kernel] != "dot":
                 rows: Indices = np.flatnonzero(self.features.present[name])
-                return Familiarity.fit(self.comparison, name, MEASURES[cue.kernel], rows, self.groups)
+                return Familiarity.fit(self.comparison, name, MEASURES[cue.kernel], rows)
         return None
