@@ -212,3 +212,10 @@ def test_an_accented_name_is_found_in_an_ascii_locale(tmp_path):
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     [record] = records("label", tmp_path / "labels.csv", env=ascii_only)
     assert (record["id"], record["status"]) == ("café.png", "ok")
+
+
+def test_a_numbered_fold_is_one_however_it_is_written(tmp_path):
+    cells = ["1", "1.0", "1E0", "\N{FULLWIDTH DIGIT ONE}", "test", ""]
+    lines = [f",gel,caption {n},{cell}" for n, cell in enumerate(cells)]
+    (tmp_path / "labels.csv").write_text("\n".join(["image,label,caption,fold", *lines]), encoding="utf-8")
+    assert [row.fold for row in read_labels(tmp_path / "labels.csv").rows] == ["1", "1", "1", "1", "test", None]

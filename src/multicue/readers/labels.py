@@ -82,7 +82,7 @@ def _results(path: Path, axes: tuple[str, ...], found: Sequence[str]) -> list[Ta
 def _row(cells: TableRow, axes: tuple[str, ...], table: Path) -> Row:
     kinds = tuple(kind.strip() for kind in cells.get("contains", "").split("+") if kind.strip())
     labels = _filled({axis: cells[column_key(axis)] for axis in axes})
-    group, fold = _text(cells.get("group")), _text(cells.get("fold"))
+    group, fold = _text(cells.get("group")), _fold(cells.get("fold", ""))
     return Row(row_source(cells, table), labels, group, fold, kinds or None, cells.line)
 
 
@@ -99,6 +99,14 @@ def _folder_rows(folder: Path, axes: tuple[str, ...], nested: bool) -> list[Row]
 def _text(value: object) -> str | None:
     """None for an empty cell, which in pandas is NaN."""
     return None if value is None or value != value else str(value).strip() or None
+
+
+def _fold(cell: str) -> str | None:
+    """Unlike a label, a fold that is a number is the same however it is written: pandas saves 1 as 1.0."""
+    try:
+        return f"{float(cell):.15g}"
+    except ValueError:
+        return _text(cell)
 
 
 def _filled(labels: Mapping[str, object]) -> dict[str, str]:
