@@ -82,7 +82,9 @@ def float32() -> None:
     graph = build_graph(load_file(weights_file()), quantised=False).SerializeToString()
     with cold_cache():
         graph_file().write_bytes(graph)
-        print_row("xray, float32", multicue.evaluate(data("xray", "labels.csv")).scores.accuracy)
+        for name, label in (("xray", "label"), ("figures", "label"), ("radiology", "modality,plane,organ")):
+            for axis, scores in multicue.evaluate(data(name, "labels.csv"), label=label).by_axis.items():
+                print_row(f"{name}, {axis}, float32", scores.accuracy)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import pytest
 from command import records, run
 from dicom_files import identifying_tags, write_radiograph
 from drawings import KINDS, draw, write_images, write_table
+from PIL import Image
 
 from multicue import cache
 from multicue.results import read_records
@@ -50,7 +51,11 @@ def test_audit_finds_the_wrong_header_and_fills_the_empty_one(archive):
 def test_audit_finds_a_mislabelled_row_among_only_two_classes(tmp_path):
     rows = write_images(tmp_path, 14)[:28]
     rows[5]["label"], rows[20]["label"] = "rings", ""
-    lines = run("audit", write_table(tmp_path / "labels.csv", rows)).stdout.splitlines()
+    Image.new("L", (64, 64)).save(tmp_path / "blank.png")
+    rows.append(rows[20] | {"image": "blank.png"})
+    result = run("audit", write_table(tmp_path / "labels.csv", rows))
+    assert "Proposals for 1 of 2 empty values" in result.stderr
+    lines = result.stdout.splitlines()
     assert [line.split()[:3] for line in lines if ".png" in line] == [
         ["bars/5.png", "rings", "bars"],
         ["rings/6.png", "(empty)", "rings"],

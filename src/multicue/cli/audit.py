@@ -8,7 +8,7 @@ import typer
 
 from multicue.cli import options
 from multicue.cli.terminal import running, say, show_table
-from multicue.records import holds_dicom
+from multicue.records import UNKNOWN, holds_dicom
 
 
 def audit(
@@ -35,11 +35,12 @@ def audit(
         records = audit(archive, tag, workers=workers, **options.given(modalities=modality, per_series=per_series))
     suspects = ranked_suspects(records)
     empty = [record for record in records if record.status == "ok" and record.header is None]
+    proposals = [record for record in empty if record.label != UNKNOWN]
     if out:
         write_out(records, out, private=holds_dicom(records))
     else:
-        rows = [(r.id, r.header or "(empty)", r.guess, r.confidence) for r in (*suspects, *empty)]
+        rows = [(r.id, r.header or "(empty)", r.guess, r.confidence) for r in (*suspects, *proposals)]
         show_table(["Image", "Stated", "Pixels say", "Confidence"], rows)
         say_failures([record for record in records if record.status == "error"])
-    say(f"{len(suspects):,} suspect, and {len(empty):,} with a proposal for an empty value.")
+    say(f"{len(suspects):,} suspect. Proposals for {len(proposals):,} of {len(empty):,} empty values.")
     conclude(Counter(record.status for record in records), out)
