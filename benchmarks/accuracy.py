@@ -5,6 +5,8 @@ python benchmarks/accuracy.py [PART...]
 
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -77,15 +79,29 @@ def long_tail() -> None:
         print_row(name, summary[name])
 
 
-def float32() -> None:
-    """The int8 encoder beside a float32 one, which takes its place in a cache of its own."""
+@contextmanager
+def float32_encoder() -> Iterator[None]:
+    """It takes the int8 encoder's place, in a cache of its own."""
     graph = build_graph(load_file(weights_file()), quantised=False).SerializeToString()
     with cold_cache():
         graph_file().write_bytes(graph)
+        yield
+
+
+def float32() -> None:
+    with float32_encoder():
         for name, label in (("xray", "label"), ("figures", "label"), ("radiology", "modality,plane,organ")):
             for axis, scores in multicue.evaluate(data(name, "labels.csv"), label=label).by_axis.items():
                 print_row(f"{name}, {axis}, float32", scores.accuracy)
 
 
+def seeds() -> None:
+    """How far figures' accuracy moves with the seed alone, under each encoder."""
+    for name, encoder in (("int8", nullcontext), ("float32", float32_encoder)):
+        with encoder():
+            for seed in (1, 2):
+                print_row(name, seed, multicue.evaluate(data("figures", "labels.csv"), seed=seed).scores.accuracy)
+
+
 if __name__ == "__main__":
-    main(__doc__, [captions, unfamiliar, long_tail, float32])
+    main(__doc__, [captions, unfamiliar, long_tail, float32, seeds])

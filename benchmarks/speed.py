@@ -79,11 +79,13 @@ def sift() -> None:
 
 
 def tommasi() -> None:
-    table = data("xray", "labels.csv")
+    """The best of three each, taken in turn, since a shared machine's speed drifts."""
+    table, ours, peer = data("xray", "labels.csv"), [], []
     with cold_cache() as folder:
-        ours = watch(*MULTICUE, "train", table, "--recipe", "tommasi2007", "-o", folder / "model")
-        peer = watch(sys.executable, HERE / "peer_tommasi.py", table)
-    report("`train --recipe tommasi2007` on xray, against OpenCV and scikit-learn", peer.seconds, ours.seconds)
+        for _ in range(3):
+            ours.append(watch(*MULTICUE, "train", table, "--recipe", "tommasi2007", "-o", folder / "model").seconds)
+            peer.append(watch(sys.executable, HERE / "peer_tommasi.py", table).seconds)
+    report("`train --recipe tommasi2007` on xray, against OpenCV and scikit-learn", min(peer), min(ours))
 
 
 if __name__ == "__main__":

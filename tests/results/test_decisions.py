@@ -38,10 +38,9 @@ def test_changes_are_on_disk_at_once(path):
     again = Decisions(path)
     assert [again.get(id) for id in again] == [{"label": "graph"}, {"label": "a"}, {"plane": "axial"}]
     assert again.axes == ["label", "plane"]
-    decisions.remove_many([odd.id, "never decided"])
-    decisions.set_many([(SCAN, {"plane": " "})])
+    decisions.set_many([(odd, {}), (replace(odd, id="never decided"), {}), (SCAN, {"plane": " "})])
     assert list(Decisions(path)) == [FIGURE.id]
-    decisions.remove_many([FIGURE.id])
+    decisions.set_many([(FIGURE, {})])
     assert len(Decisions(path)) == 0
 
 

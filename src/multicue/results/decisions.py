@@ -81,11 +81,6 @@ class Decisions:
                 if rows[record.id].keys() == set(COLUMNS):
                     del rows[record.id]
 
-    def remove_many(self, ids: Iterable[str]) -> None:
-        with self._changing() as rows:
-            for id in ids:
-                rows.pop(id, None)
-
     def apply(self, records: Iterable[Record]) -> Iterator[Record]:
         """Each record, or a copy of it that answers as decided, with confidence 1."""
         for record in records:
