@@ -83,6 +83,15 @@ def test_rows_that_all_lie_in_one_part_are_still_held_out(blobs, rank):
     assert np.isfinite(margins).all()
 
 
+@pytest.mark.parametrize("kernel", [Kernel("rbf", 0.5), Kernel("linear")])
+def test_few_rows_can_be_fitted_on_many_landmarks_that_are_alike(kernel):
+    x = np.random.default_rng(0).normal(3, size=(2000, 3)).astype(np.float32)
+    rows = np.argsort(x[:, 0])[[*range(5), *range(-5, 0)]]
+    data = TrainingSet(SelfComparison.of({"x": x}, rank=1500), rows, np.arange(10) // 5, rows, 1 - np.eye(2))
+    margins = fit_machine(data, Settings({"x": kernel}, 0.7)).margins(data.comparison, rows)
+    assert_array_equal(margins.argmax(axis=1), data.targets)
+
+
 def test_clusters_are_one_step_of_k_means_within_each_part():
     rows, seeds, parts = np.random.default_rng(0).normal(size=(3000, 4)), np.arange(20), np.arange(3000) % 2
     means = cluster_means(rows, clusters_around(seeds, {"x": rows}, parts, jobs=3))

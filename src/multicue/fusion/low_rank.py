@@ -19,6 +19,8 @@ from multicue.kernels import Kernel
 
 RIDGE = 0.3
 """Divided by C, this regularises the least-squares SVM about as much as C does the SVM."""
+JITTER = 3e-4
+"""Added to L's diagonal, as a share of it. Landmarks that are alike leave L singular or, in float32, indefinite."""
 
 Solution = tuple[Doubles, Doubles]
 """Coefficients of shape (n_references, n_machines), and intercepts."""
@@ -64,10 +66,11 @@ class LowRank:
         """Landmarks that are not `used` get the coefficient 0."""
         normal = self.comparison.of_references.gram(self.kernels, used, used)
         normal += 1
+        normal[np.diag_indices(len(used))] *= 1 + JITTER
         normal *= RIDGE / self.penalty
         for some in sums:
             normal += some.squares[np.ix_(used, used)]
-        normal[np.diag_indices(len(used))] *= 1 + 1e-8  # Repeated landmarks would make it singular.
+        normal[np.diag_indices(len(used))] *= 1 + 1e-8  # With a large C, the rounding of KᵀK would outweigh L.
         products, totals = np.sum([s.products for s in sums], axis=0), np.sum([s.totals for s in sums], axis=0)
         means = totals[:-1] / totals[-1]
         coefficients = np.zeros((len(products), len(means)))
