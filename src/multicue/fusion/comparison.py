@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from multicue.arrays import Doubles, Indices, Matrix, blocks
+from multicue.errors import UsageError
 from multicue.fusion.folds import INNER_FOLDS, assign_folds, separable
 from multicue.fusion.landmarks import cluster_means, clusters_around
 from multicue.kernels import Kernel, Measure, by_blocks, pairwise
@@ -18,6 +19,11 @@ LANDMARKS = 6_000
 """References for larger sets, which get a low-rank machine."""
 CHUNK = 2_048
 """Rows whose measures against all the references are held at a time, where they are not kept."""
+
+
+def check_multiclass(one_vs_one: bool, is_exact: bool) -> None:
+    if one_vs_one and not is_exact:
+        raise UsageError(f"One-vs-one needs exact machines, which take at most {EXACT_ROWS:,} rows. Use ova.")
 
 
 @dataclass

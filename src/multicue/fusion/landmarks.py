@@ -18,10 +18,12 @@ from multicue.kernels import by_blocks, pairwise
 
 def clusters_around(seeds: Indices, features: Mapping[str, Matrix], parts: Indices, jobs: int) -> list[Indices]:
     """For each of the rows `seeds`, the rows of its part to which it is the nearest. A part may have no seed."""
+    # Histograms go by their square roots: close to χ², and a matrix product.
+    forms = {cue: np.sqrt if matrix.min() >= 0 else np.positive for cue, matrix in features.items()}
     nearest = np.full(len(parts), len(seeds))
     for part in np.unique(parts[seeds]):
         rows, own = np.flatnonzero(parts == part), np.flatnonzero(parts[seeds] == part)
-        nearest[rows] = own[_nearest(features, rows, seeds[own], jobs)]
+        nearest[rows] = own[_nearest(features, forms, rows, seeds[own], jobs)]
     nearest[seeds] = np.arange(len(seeds))  # Of two equal seeds, one would be left without rows.
     return split_by(nearest)[: len(seeds)]
 
@@ -32,9 +34,10 @@ def cluster_means(matrix: Matrix, clusters: list[Indices]) -> Matrix:
     return np.stack([matrix[rows].sum(axis=0) / max(int(has_cue[rows].sum()), 1) for rows in clusters])
 
 
-def _nearest(features: Mapping[str, Matrix], rows: Indices, seeds: Indices, jobs: int) -> Indices:
-    """With every cue at unit variance. Histograms go by their square roots: close to χ², and a matrix product."""
-    forms = {cue: np.sqrt if matrix.min() >= 0 else np.positive for cue, matrix in features.items()}
+def _nearest(
+    features: Mapping[str, Matrix], forms: Mapping[str, np.ufunc], rows: Indices, seeds: Indices, jobs: int
+) -> Indices:
+    """With every cue in its form, at unit variance."""
     centres = {cue: forms[cue](matrix[seeds]) for cue, matrix in features.items()}
     variances = {cue: float(matrix.var(axis=0).sum()) or 1.0 for cue, matrix in centres.items()}
 

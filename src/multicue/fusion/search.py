@@ -123,7 +123,7 @@ class _Trials:
 
     def __init__(self, data: TrainingSet) -> None:
         self._data = data
-        self._signs = 2 * np.eye(len(data.costs))[data.targets] - 1
+        self._signs = replace(data, one_vs_one=False).signs.astype(float)
         self._tried: dict[Hashable, Losses] = {}
 
     def losses(self, kernels: Mapping[str, Kernel], penalty: float = PENALTIES[0]) -> Losses:

@@ -9,8 +9,7 @@ import sklearn
 from sklearn.svm import SVC
 
 from multicue.arrays import Indices
-from multicue.errors import UsageError
-from multicue.fusion.comparison import EXACT_ROWS, SelfComparison
+from multicue.fusion.comparison import SelfComparison, check_multiclass
 from multicue.fusion.folds import split_by
 from multicue.fusion.low_rank import LowRank, Solution
 from multicue.fusion.machines import Machine, Margins
@@ -53,11 +52,6 @@ def out_of_fold(data: TrainingSet, settings: Settings, signs: Signs | None = Non
         for fold, solution in zip(folds, solutions, strict=True)
     ]
     return np.concatenate(margins)[np.concatenate(folds).argsort()]
-
-
-def check_multiclass(one_vs_one: bool, is_exact: bool) -> None:
-    if one_vs_one and not is_exact:
-        raise UsageError(f"One-vs-one needs exact machines, which take at most {EXACT_ROWS:,} rows. Use ova.")
 
 
 def _low_rank(data: TrainingSet, settings: Settings) -> LowRank:

@@ -8,7 +8,7 @@ from typing import Any, Self
 from multicue.errors import ModelError, UsageError
 from multicue.execution import Workers
 from multicue.files import PathName
-from multicue.fusion.comparison import EXACT_ROWS
+from multicue.fusion.comparison import EXACT_ROWS, check_multiclass
 from multicue.labeler.answering import MIN_CONFIDENCE, Answerer, check_confidence, record_name
 from multicue.labeler.features import Features, describe_rows
 from multicue.labeler.info import model_info
@@ -117,8 +117,6 @@ class Labeler:
 
     def describe(self, table: Labels, workers: Workers) -> Features:
         """Fit the recipe's cues on these rows, and describe them."""
-        from multicue.fusion.solvers import check_multiclass
-
         check_classes(table.rows, table.axes)
         check_multiclass(self.recipe.multiclass == "ovo", len(table.rows) <= EXACT_ROWS)
         return describe_rows(table.rows, self.recipe, workers, self.seed)
